@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace countersign {
+
+using Task = std::function<void()>;
+
+// The server's threads. Tasks may block: the pool grows so that one thread is always free to serve.
+class EventLoop {
+public:
+    // Destroying it cancels the task, unless that is already on its way.
+    using Timer = std::shared_ptr<void>;
+
+    EventLoop();
+    ~EventLoop();
+
+    void post(Task task);
+    // Runs `task` on the calling thread, which must be one of the loop's. Saves a hand-off.
+    void runHere(const Task &task);
+    [[nodiscard]] Timer after(std::chrono::milliseconds delay, Task task);
+
+    // Waits for the tasks that are running, and drops the rest.
+    void stop();
+
+    [[nodiscard]] boost::asio::io_context &context();
+
+private:
+    class Threads;
+    std::unique_ptr<Threads> m_threads;
+};
+
+} // namespace countersign

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "mcp/database/catalog.h"
+#include "mcp/database/rows.h"
+#include "mcp/database/work_limits.h"
+#include "mcp/sql/statement.h"
+
+#include <memory>
+
+namespace countersign {
+
+// One native connection; all that an engine implements, with its Catalog. It is used by one thread
+// at a time, though not always the same one.
+//
+// Every call blocks, and ends within a second of its Limits saying so, with the statement stopped
+// on the server. A cancel that comes late never reaches the next call.
+class Session {
+public:
+    virtual ~Session() = default;
+
+    // Inside the open transaction if there is one; else in one of its own that the engine holds
+    // read-only. Stops fetching once the sink has had enough.
+    [[nodiscard]] virtual Result<> read(const sql::Admitted &statement, RowSink &sink,
+                                        const Limits &limits) = 0;
+
+    // Has the engine prepare a write. Runs nothing, and locks no row.
+    [[nodiscard]] virtual Result<> check(const sql::Admitted &statement, const Limits &limits) = 0;
+
+    [[nodiscard]] virtual Result<> begin(const Limits &limits) = 0;
+    // Returns the number of rows affected. Runs to its end even if the sink has had enough.
+    [[nodiscard]] virtual Result<long long> write(const sql::Admitted &statement, RowSink &sink,
+                                                  const Limits &limits) = 0;
+    // Ends the transaction either way. Only CommitUnknown leaves the outcome in doubt.
+    [[nodiscard]] virtual Result<> commit(const Limits &limits) = 0;
+    virtual void rollback() = 0;
+
+    // Whether the next call may have it: still connected, as far as is known without a round trip,
+    // and with no transaction or state left over.
+    [[nodiscard]] virtual bool isReusable() = 0;
+
+    [[nodiscard]] virtual std::unique_ptr<Catalog> catalog(const Limits &limits) = 0;
+
+    // Runs a read of our own, with the engine's own placeholders, and keeps all of its rows.
+    [[nodiscard]] Result<std::vector<Row>> collect(std::string text, std::vector<sql::Value> params,
+                                                   const Limits &limits);
+};
+
+} // namespace countersign

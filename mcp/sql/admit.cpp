@@ -1,0 +1,100 @@
+#include "mcp/sql/admit.h"
+
+#include "mcp/base/text.h"
+#include "mcp/sql/classify.h"
+
+namespace countersign::sql {
+namespace {
+
+Result<Classification> classify(Dialect dialect, const TokenList &tokens)
+{
+    switch (dialect) {
+    case Dialect::Sqlite:
+        return classifySqlite(tokens);
+
+    case Dialect::PostgreSql:
+        break;
+
+    case Dialect::MySql:
+        break;
+
+    case Dialect::Odbc:
+        break;
+    }
+    return fail(Error::Code::Refused, "This SQL dialect is not supported.");
+}
+
+bool touches(const Token &left, const Token &right)
+{
+    return left.text.end() == right.text.begin();
+}
+
+Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tokens,
+                                           size_t paramCount)
+{
+    std::string text;
+    const char *copied = tokens.text().begin();
+    size_t count = 0;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        const Token &token = tokens[i];
+        const bool isPlaceholder = token.kind == Token::Kind::Placeholder;
+        const bool isNumbered = (isPlaceholder || token.isSymbol('$'))
+                                && tokens[i + 1].kind == Token::Kind::Number
+                                && touches(token, tokens[i + 1]);
+        if (isNumbered) {
+            return fail(Error::Code::Invalid, "Numbered placeholders are not supported. Write a "
+                                              "plain ? for each value in `params`.");
+        }
+        if (!isPlaceholder && token.text != "??")
+            continue;
+        count += isPlaceholder ? 1 : 0;
+        text.append(copied, token.text.begin());
+        copied = token.text.end();
+        if (!isPlaceholder || dialect != Dialect::PostgreSql) {
+            text += '?';
+            continue;
+        }
+        // `LIMIT?OFFSET?` must not become the one name `LIMIT$1OFFSET$2`.
+        const bool followsWord = tokens[i - 1].isName() && touches(tokens[i - 1], token);
+        const bool precedesWord = tokens[i + 1].isName() && touches(token, tokens[i + 1]);
+        text += fmt::format("{}${}{}", followsWord ? " " : "", count, precedesWord ? " " : "");
+    }
+    if (count != paramCount) {
+        return fail(Error::Code::Invalid,
+                    "The SQL has {} ? placeholder(s), but `params` has {} value(s).", count,
+                    paramCount);
+    }
+    return text.append(copied, tokens.text().end());
+}
+
+} // namespace
+
+Result<Admitted> admit(Dialect dialect, const Statement &statement, Effect wanted)
+{
+    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+    std::string_view text = statement.text;
+    if (text.starts_with(byteOrderMark))
+        text.remove_prefix(byteOrderMark.size());
+
+    const Result<TokenList> tokens = TokenList::of(dialect, text);
+    RETURN_IF_FAILED(tokens);
+    Result<Classification> kind = classify(dialect, *tokens);
+    RETURN_IF_FAILED(kind);
+    if (kind->effect == Effect::Write && wanted == Effect::Read) {
+        return fail(Error::Code::Refused,
+                    "{} changes data, and this call is read-only. Writes go through "
+                    "execute_write_query, where a person approves them.",
+                    kind->verb);
+    }
+    if (kind->effect == Effect::Read && wanted == Effect::Write)
+        return fail(Error::Code::Refused, "{} changes nothing. Use execute_query.", kind->verb);
+
+    Result<std::string> engineText =
+        statement.params.empty()
+            ? std::string(tokens->text())
+            : withEnginePlaceholders(dialect, *tokens, statement.params.size());
+    RETURN_IF_FAILED(engineText);
+    return Admitted{std::move(*engineText), statement.params, wanted, std::move(kind->verb)};
+}
+
+} // namespace countersign::sql

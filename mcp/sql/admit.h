@@ -1,0 +1,12 @@
+#pragma once
+
+#include "mcp/base/result.h"
+#include "mcp/sql/statement.h"
+
+namespace countersign::sql {
+
+// The gate's first layer: one statement of a known kind with the `wanted` effect, or the reason why
+// not. The engine's read-only mode is the second.
+[[nodiscard]] Result<Admitted> admit(Dialect dialect, const Statement &statement, Effect wanted);
+
+} // namespace countersign::sql

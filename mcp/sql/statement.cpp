@@ -1,0 +1,24 @@
+#include "mcp/sql/statement.h"
+
+#include "mcp/base/text.h"
+
+#include <fmt/core.h>
+
+namespace countersign::sql {
+
+std::string displayLiteral(const Value &value)
+{
+    struct Printer {
+        std::string operator()(std::monostate) const { return "NULL"; }
+        std::string operator()(bool flag) const { return flag ? "TRUE" : "FALSE"; }
+        std::string operator()(std::int64_t number) const { return std::to_string(number); }
+        std::string operator()(double number) const { return fmt::format("{}", number); }
+        std::string operator()(const std::string &text) const
+        {
+            return "'" + replaced(text, "'", "''") + "'";
+        }
+    };
+    return std::visit(Printer(), value);
+}
+
+} // namespace countersign::sql
