@@ -1,0 +1,111 @@
+#include "mcp/approval/approval_queue.h"
+
+#include "mcp/audit/audit_log.h"
+#include "mcp/base/crypto.h"
+
+#include <future>
+
+namespace countersign {
+namespace {
+
+using Kind = Decision::Kind;
+
+Decision quitting()
+{
+    return {Kind::Denied, "Countersign quit before the write was approved."};
+}
+
+} // namespace
+
+ApprovalQueue::ApprovalQueue(Approver &approver, EventLoop &loop, AuditLog &audit)
+    : m_approver(approver), m_loop(loop), m_audit(audit)
+{
+}
+
+std::string ApprovalQueue::newId()
+{
+    return "w_" + randomHex(8);
+}
+
+void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
+                        Approver::Decide onDecision)
+{
+    auto waiting = std::make_unique<Waiting>();
+    waiting->entry = AuditEntry::of(call, request.target.connection, request.statements);
+    waiting->entry.approvalId = request.id;
+    waiting->onDecision = std::move(onDecision);
+    m_audit.record(AuditEntry(waiting->entry).ended("asked", request.description));
+    waiting->entry.statements = "[]";
+
+    const std::scoped_lock lock(m_mutex);
+    if (const std::optional<Decision> refusal = refusalOf(request.client)) {
+        conclude(*waiting, *refusal);
+        return;
+    }
+    // Posted, so that neither a canceller nor the window ever waits for this lock.
+    const auto decide = [this, id = request.id](const Decision &decision) {
+        m_loop.post([this, id, decision] { settle(id, decision); });
+    };
+    const auto timeLeft = request.deadline - std::chrono::steady_clock::now();
+    waiting->timeout =
+        m_loop.after(std::chrono::ceil<std::chrono::milliseconds>(timeLeft), [decide] {
+            decide({Kind::Expired,
+                    "Nobody approved the write in time. Ask the person before you send it again."});
+        });
+    waiting->onCancel.emplace(call.cancellation,
+                              [decide] { decide({Kind::Cancelled, "The call was cancelled."}); });
+    m_waiting.emplace(request.id, std::move(waiting));
+    m_approver.show(std::make_shared<const ApprovalRequest>(std::move(request)), decide);
+}
+
+Decision ApprovalQueue::askAndWait(const CallContext &call, ApprovalRequest request)
+{
+    const auto decided = std::make_shared<std::promise<Decision>>();
+    std::future<Decision> decision = decided->get_future();
+    ask(call, std::move(request),
+        [decided](Decision made) { decided->set_value(std::move(made)); });
+    return decision.get();
+}
+
+void ApprovalQueue::close()
+{
+    const std::scoped_lock lock(m_mutex);
+    m_isClosed = true;
+    for (const auto &[id, waiting] : std::exchange(m_waiting, {})) {
+        m_approver.dismiss(id);
+        conclude(*waiting, quitting());
+    }
+}
+
+std::optional<Decision> ApprovalQueue::refusalOf(const std::string &client) const
+{
+    if (m_isClosed)
+        return quitting();
+    const auto isClients = [&client](const auto &item) {
+        return item.second->entry.client == client;
+    };
+    if (size_t(std::ranges::count_if(m_waiting, isClients)) < maxWaitingApprovalsPerClient)
+        return std::nullopt;
+    return Decision{
+        Kind::Denied,
+        fmt::format("This client has {} writes waiting for approval, which is the limit. "
+                    "Wait until some are decided.",
+                    maxWaitingApprovalsPerClient)};
+}
+
+void ApprovalQueue::settle(const std::string &id, const Decision &decision)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (const auto node = m_waiting.extract(id)) {
+        m_approver.dismiss(id);
+        conclude(*node.mapped(), decision);
+    }
+}
+
+void ApprovalQueue::conclude(Waiting &waiting, const Decision &decision)
+{
+    m_audit.record(waiting.entry.ended(decision.name(), decision.explanation));
+    m_loop.post([onDecision = std::move(waiting.onDecision), decision] { onDecision(decision); });
+}
+
+} // namespace countersign

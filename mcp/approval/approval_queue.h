@@ -1,0 +1,47 @@
+#pragma once
+
+#include "mcp/approval/approver.h"
+#include "mcp/base/event_loop.h"
+
+#include <map>
+
+namespace countersign {
+
+inline constexpr size_t maxWaitingApprovalsPerClient = 100;
+
+// Sees that every request ends exactly once, and that whatever is not an approval is a denial.
+// A waiting request holds no thread and no session.
+class ApprovalQueue {
+public:
+    ApprovalQueue(Approver &approver, EventLoop &loop, AuditLog &audit);
+
+    [[nodiscard]] static std::string newId();
+
+    // `onDecision` runs on a server thread, and may block. Cancelling `call` withdraws the request.
+    void ask(const CallContext &call, ApprovalRequest request, Approver::Decide onDecision);
+    [[nodiscard]] Decision askAndWait(const CallContext &call, ApprovalRequest request);
+
+    // Denies what is waiting, and whatever comes later.
+    void close();
+
+private:
+    struct Waiting {
+        AuditEntry entry;
+        Approver::Decide onDecision;
+        EventLoop::Timer timeout;
+        std::optional<std::stop_callback<Task>> onCancel;
+    };
+
+    [[nodiscard]] std::optional<Decision> refusalOf(const std::string &client) const;
+    void settle(const std::string &id, const Decision &decision);
+    void conclude(Waiting &waiting, const Decision &decision);
+
+    Approver &m_approver;
+    EventLoop &m_loop;
+    AuditLog &m_audit;
+    std::mutex m_mutex;
+    std::map<std::string, std::unique_ptr<Waiting>> m_waiting;
+    bool m_isClosed = false;
+};
+
+} // namespace countersign

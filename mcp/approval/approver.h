@@ -1,0 +1,55 @@
+#pragma once
+
+#include "mcp/gate/database_access.h"
+
+namespace countersign {
+
+// All of its text but the client's and connection's names comes from an agent or an extension.
+struct ApprovalRequest {
+    using Details = std::vector<std::pair<std::string, std::string>>;
+
+    std::string id;
+    std::string client;
+    std::string tool;
+    std::string extension; // If not empty, its code decides the statements, and none are shown.
+    WriteTarget target;
+    std::string description;
+    Details details;
+    std::vector<sql::Statement> statements;
+    std::chrono::steady_clock::time_point deadline;
+};
+
+struct Decision {
+    enum class Kind { Approved, Denied, Expired, Cancelled };
+
+    Kind kind = Kind::Denied;
+    std::string explanation; // For the agent.
+
+    [[nodiscard]] static Decision approvedByPerson() { return {Kind::Approved, {}}; }
+    [[nodiscard]] static Decision deniedByPerson(std::string_view note);
+    [[nodiscard]] bool isApproval() const { return kind == Kind::Approved; }
+    // "approved", "denied", "expired" or "cancelled".
+    [[nodiscard]] std::string_view name() const;
+};
+
+// Whoever can put a request before a person. Called from any thread, and must not block.
+class Approver {
+public:
+    using Decide = std::function<void(Decision)>;
+
+    virtual ~Approver() = default;
+
+    // `decide` may be called from any thread. Once the request has ended it does nothing.
+    virtual void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) = 0;
+    // The request has ended, in whatever way.
+    virtual void dismiss(const std::string &id) = 0;
+};
+
+// For a server that has no way to reach a person.
+class AbsentApprover final : public Approver {
+public:
+    void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) override;
+    void dismiss(const std::string &) override {}
+};
+
+} // namespace countersign

@@ -1,0 +1,99 @@
+#include "mcp/gate/connection.h"
+
+#include <QByteArray>
+
+namespace countersign {
+
+using Reach = ConnectionState::Reach;
+
+Connection::Connection(ConnectionSettings settings, KeychainLookup lookup,
+                       std::function<void()> onStateChanged)
+    : m_settings(std::move(settings)),
+      m_lookup(std::move(lookup)),
+      m_onStateChanged(std::move(onStateChanged))
+{
+}
+
+Limits Connection::limits(std::stop_token cancellation) const
+{
+    // One row past the cap shows that the result was cut.
+    return {std::move(cancellation), std::chrono::seconds(m_settings.queryTimeoutSeconds),
+            size_t(m_settings.maxRows) + 1};
+}
+
+ConnectionState Connection::state() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_state;
+}
+
+Result<std::shared_ptr<DataSource>> Connection::source(const Limits &limits)
+{
+    std::unique_lock lock(m_mutex);
+    if (m_source)
+        return m_source;
+    lock.unlock();
+    Result<Dsn> dsn = readDsn(limits);
+    if (!dsn) {
+        if (dsn.error().code != Error::Code::Cancelled)
+            note(Reach::Failing, dsn.error().message);
+        return fail(dsn.error());
+    }
+    lock.lock();
+    if (!m_source) {
+        m_state.dialect = dsn->dialect;
+        m_state.summary = dsn->summary();
+        m_source = std::make_shared<DataSource>(std::move(*dsn), m_settings.maxConnections);
+    }
+    return m_source;
+}
+
+Result<SessionPool::Lease> Connection::lease(sql::Effect purpose, const Limits &limits,
+                                             const std::function<Result<>(Session &)> &firstStep)
+{
+    const auto dataSource = source(limits);
+    RETURN_IF_FAILED(dataSource);
+    bool wasOpened = false;
+    Result<SessionPool::Lease> lease = (*dataSource)->lease(purpose, limits, [&](Session &session) {
+        wasOpened = true;
+        return firstStep(session);
+    });
+    const Error::Code code = lease ? Error::Code::Database : lease.error().code;
+    if (code == Error::Code::Unavailable || code == Error::Code::Disconnected
+        || (!wasOpened && code == Error::Code::Refused))
+        note(Reach::Failing, lease.error().message);
+    else if (wasOpened)
+        note(Reach::Reachable);
+    return lease;
+}
+
+Result<Dsn> Connection::readDsn(const Limits &limits) const
+{
+    if (m_settings.isInKeychain())
+        return m_lookup(m_settings.name, limits).and_then(parseDsn);
+    if (m_settings.dsnEnv.empty())
+        return parseDsn(m_settings.dsn);
+    const QByteArray text = qgetenv(m_settings.dsnEnv.c_str());
+    if (text.isEmpty()) {
+        return fail(Error::Code::Unavailable,
+                    "The variable {}, which should hold this connection's DSN, is not set where "
+                    "Countersign runs.",
+                    m_settings.dsnEnv);
+    }
+    return parseDsn(text.toStdString());
+}
+
+void Connection::note(Reach reach, std::string_view problem)
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (m_state.reach == reach && m_state.problem == problem)
+            return;
+        m_state.reach = reach;
+        m_state.problem = problem;
+    }
+    if (m_onStateChanged)
+        m_onStateChanged();
+}
+
+} // namespace countersign

@@ -1,0 +1,214 @@
+#include "mcp/gate/database_access.h"
+
+#include "mcp/access/client_directory.h"
+#include "mcp/audit/audit_log.h"
+#include "mcp/base/crypto.h"
+#include "mcp/base/text.h"
+#include "mcp/database/result_writer.h"
+#include "mcp/sql/admit.h"
+
+namespace countersign {
+namespace {
+
+using sql::Effect;
+
+Result<> requireScope(const Caller &caller, std::string_view scope)
+{
+    if (caller.hasScope(scope))
+        return {};
+    return fail(Error::Code::Refused,
+                "This client lacks the scope {}. The person can grant it in Countersign.", scope);
+}
+
+bool mayWrite(const Caller &caller, const Connection &connection)
+{
+    return caller.hasScope(scope::write) && connection.settings().mode != QueryMode::ReadOnly;
+}
+
+Result<WriteTarget> targetOf(Connection &connection, const Limits &limits)
+{
+    const auto source = connection.source(limits);
+    RETURN_IF_FAILED(source);
+    const Dsn &dsn = (*source)->dsn();
+    return WriteTarget{connection.settings().name, connection.settings().environment, dsn.dialect,
+                       dsn.summary(), sha256Hex(formatDsn(dsn))};
+}
+
+Result<> checkStatements(Connection &connection, sql::Dialect dialect,
+                         std::span<const sql::Statement> statements, const Limits &limits)
+{
+    const auto inStatement = [&](size_t index, Error error) {
+        if (statements.size() > 1)
+            error.message = fmt::format("Statement {}: {}", index + 1, error.message);
+        return fail(std::move(error));
+    };
+    std::vector<sql::Admitted> admitted;
+    for (const sql::Statement &statement : statements) {
+        Result<sql::Admitted> next = sql::admit(dialect, statement, Effect::Write);
+        if (!next)
+            return inStatement(admitted.size(), next.error());
+        admitted.push_back(std::move(*next));
+    }
+    RETURN_IF_FAILED(connection.lease(Effect::Write, limits, [&](Session &session) -> Result<> {
+        for (size_t i = 0; i < admitted.size(); ++i) {
+            if (const Result<> prepared = session.check(admitted[i], limits); !prepared)
+                return inStatement(i, prepared.error());
+        }
+        return {};
+    }));
+    return {};
+}
+
+} // namespace
+
+DatabaseAccess::DatabaseAccess(const ConnectionDirectory &connections,
+                               const ClientDirectory &clients, AuditLog &audit)
+    : m_connections(connections), m_clients(clients), m_audit(audit)
+{
+}
+
+std::vector<std::string> DatabaseAccess::connectionNames(const CallContext &call) const
+{
+    std::vector<std::string> names;
+    for (const auto &connection : m_connections.visibleTo(*call.caller, call.endpoint))
+        names.push_back(connection->settings().name);
+    return names;
+}
+
+bool DatabaseAccess::mayWriteSomewhere(const CallContext &call) const
+{
+    return std::ranges::any_of(
+        m_connections.visibleTo(*call.caller, call.endpoint),
+        [&](const auto &connection) { return mayWrite(*call.caller, *connection); });
+}
+
+Result<std::vector<ConnectionOverview>> DatabaseAccess::overview(const CallContext &call) const
+{
+    RETURN_IF_FAILED(requireScope(*call.caller, scope::read));
+    // One short wait for them all, in case the keychain is asking for its password.
+    const Limits limits{call.cancellation, std::chrono::seconds(5)};
+    std::vector<ConnectionOverview> overviews;
+    for (const auto &connection : m_connections.visibleTo(*call.caller, call.endpoint)) {
+        overviews.push_back({connection->settings(),
+                             connection->source(limits).map(
+                                 [](const auto &source) { return source->dsn().dialect; }),
+                             mayWrite(*call.caller, *connection)});
+    }
+    return overviews;
+}
+
+Result<std::string> DatabaseAccess::query(const CallContext &call, std::string_view connection,
+                                          const sql::Statement &statement,
+                                          std::optional<size_t> maxBytes)
+{
+    AuditEntry entry = AuditEntry::of(call, abbreviated(connection), {&statement, 1});
+    auto result =
+        authorize(call, connection, Effect::Read, entry)
+            .and_then([&](const auto &chosen) -> Result<std::string> {
+                const ConnectionSettings &settings = chosen->settings();
+                const Limits limits = chosen->limits(call.cancellation);
+                const auto source = chosen->source(limits);
+                RETURN_IF_FAILED(source);
+                const Result<sql::Admitted> admitted =
+                    sql::admit((*source)->dsn().dialect, statement, Effect::Read);
+                RETURN_IF_FAILED(admitted);
+
+                std::optional<ResultWriter> writer;
+                RETURN_IF_FAILED(chosen->lease(Effect::Read, limits, [&](Session &session) {
+                    return session.read(*admitted,
+                                        writer.emplace(settings.maxRows,
+                                                       maxBytes.value_or(settings.maxResultBytes)),
+                                        limits);
+                }));
+                entry.rows = std::int64_t(writer->rowCount());
+                return writer->finish();
+            });
+    m_audit.record(entry.endedWith(result));
+    return result;
+}
+
+Result<> DatabaseAccess::inspect(const CallContext &call, std::string_view connection,
+                                 const Inspection &inspection)
+{
+    AuditEntry entry = AuditEntry::of(call, abbreviated(connection));
+    auto result =
+        authorize(call, connection, Effect::Read, entry)
+            .and_then([&](const auto &chosen) -> Result<> {
+                Limits limits = chosen->limits(call.cancellation);
+                limits.rowsWanted = Limits().rowsWanted;
+                RETURN_IF_FAILED(chosen->lease(Effect::Read, limits, [&](Session &session) {
+                    return inspection(*session.catalog(limits), chosen->settings());
+                }));
+                return {};
+            });
+    m_audit.record(entry.endedWith(result));
+    return result;
+}
+
+Result<WriteTarget> DatabaseAccess::checkWrite(const CallContext &call, std::string_view connection,
+                                               std::span<const sql::Statement> statements)
+{
+    AuditEntry entry = AuditEntry::of(call, abbreviated(connection), statements);
+    auto result =
+        authorize(call, connection, Effect::Write, entry).and_then([&](const auto &chosen) {
+            const Limits limits = chosen->limits(call.cancellation);
+            return targetOf(*chosen, limits).and_then([&](const WriteTarget &target) {
+                return checkStatements(*chosen, target.dialect, statements, limits).map([&] {
+                    return target;
+                });
+            });
+        });
+    m_audit.record(result ? entry.ended("checked") : entry.ended(result.error()));
+    return result;
+}
+
+Result<std::unique_ptr<Transaction>> DatabaseAccess::begin(const CallContext &call,
+                                                           const WriteTarget &target,
+                                                           const std::string &approvalId)
+{
+    AuditEntry entry = AuditEntry::of(call, target.connection);
+    entry.approvalId = approvalId;
+    auto result =
+        authorize(call, target.connection, Effect::Write, entry)
+            .and_then([&](const auto &chosen) -> Result<std::unique_ptr<Transaction>> {
+                const Limits limits = chosen->limits(call.cancellation);
+                const Result<WriteTarget> current = targetOf(*chosen, limits);
+                RETURN_IF_FAILED(current);
+                if (*current != target) {
+                    return fail(Error::Code::Refused,
+                                "The connection was changed after the write was shown for "
+                                "approval. Send the write again.");
+                }
+                auto lease = chosen->lease(Effect::Write, limits,
+                                           [&](Session &session) { return session.begin(limits); });
+                RETURN_IF_FAILED(lease);
+                return std::make_unique<Transaction>(call, approvalId, chosen, target.dialect,
+                                                     std::move(*lease), m_audit);
+            });
+    if (!result)
+        m_audit.record(entry.ended(result.error()));
+    return result;
+}
+
+Result<std::shared_ptr<Connection>> DatabaseAccess::authorize(const CallContext &call,
+                                                              std::string_view name, Effect effect,
+                                                              AuditEntry &entry) const
+{
+    RETURN_IF_FAILED(m_audit.checkBacklog());
+    const std::shared_ptr<const Caller> caller = m_clients.refresh(call.caller);
+    if (!caller)
+        return fail(Error::Code::Refused, "This client's token has been revoked.");
+    RETURN_IF_FAILED(requireScope(*caller, effect == Effect::Read ? scope::read : scope::write));
+    auto connection = m_connections.find(*caller, call.endpoint, name);
+    RETURN_IF_FAILED(connection);
+    entry.connection = (*connection)->settings().name;
+    if (effect == Effect::Write && !mayWrite(*caller, **connection)) {
+        return fail(
+            Error::Code::Refused,
+            "The connection \"{}\" is read-only. The person can allow writes in Countersign.",
+            entry.connection);
+    }
+    return connection;
+}
+
+} // namespace countersign

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "mcp/gate/connection_directory.h"
+#include "mcp/gate/transaction.h"
+
+namespace countersign {
+
+class ClientDirectory;
+
+struct ConnectionOverview {
+    ConnectionSettings settings;
+    Result<sql::Dialect> dialect;
+    bool mayWrite = false;
+};
+
+// Where a write would go, as the person is shown it. An approval is for this and nothing else.
+struct WriteTarget {
+    std::string connection;
+    Environment environment = Environment::Production;
+    sql::Dialect dialect = sql::Dialect::Sqlite;
+    std::string location;
+    std::string dsnSha256;
+
+    bool operator==(const WriteTarget &) const = default;
+};
+
+// The one gate. Tools, extensions and the window reach a database only through it, and it
+// classifies, authorises, limits and audits. Its calls block. An empty connection name means the
+// caller's only one.
+class DatabaseAccess {
+public:
+    using Inspection = std::function<Result<>(Catalog &, const ConnectionSettings &)>;
+
+    DatabaseAccess(const ConnectionDirectory &connections, const ClientDirectory &clients,
+                   AuditLog &audit);
+
+    // These two touch no database and no keychain.
+    [[nodiscard]] std::vector<std::string> connectionNames(const CallContext &call) const;
+    [[nodiscard]] bool mayWriteSomewhere(const CallContext &call) const;
+
+    [[nodiscard]] Result<std::vector<ConnectionOverview>> overview(const CallContext &call) const;
+
+    // The result as JSON text, within `maxBytes` or else the connection's own limit.
+    [[nodiscard]] Result<std::string> query(const CallContext &call, std::string_view connection,
+                                            const sql::Statement &statement,
+                                            std::optional<size_t> maxBytes = {});
+    // `inspection` may run a second time, if the first found its session dead.
+    [[nodiscard]] Result<> inspect(const CallContext &call, std::string_view connection,
+                                   const Inspection &inspection);
+
+    // Refuses whatever no approval could allow. Runs nothing and locks nothing.
+    [[nodiscard]] Result<WriteTarget> checkWrite(const CallContext &call,
+                                                 std::string_view connection,
+                                                 std::span<const sql::Statement> statements);
+    // For an approved write. Checks again what may have changed while the person was deciding.
+    [[nodiscard]] Result<std::unique_ptr<Transaction>>
+    begin(const CallContext &call, const WriteTarget &target, const std::string &approvalId);
+
+private:
+    [[nodiscard]] Result<std::shared_ptr<Connection>> authorize(const CallContext &call,
+                                                                std::string_view name,
+                                                                sql::Effect effect,
+                                                                AuditEntry &entry) const;
+
+    const ConnectionDirectory &m_connections;
+    const ClientDirectory &m_clients;
+    AuditLog &m_audit;
+};
+
+} // namespace countersign

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "mcp/audit/audit_entry.h"
+#include "mcp/gate/connection.h"
+
+namespace countersign {
+
+class AuditLog;
+
+// An approved transaction on one pinned session. A failed statement ends it, and so does destroying
+// it; only commit() keeps anything. Results are JSON text.
+class Transaction {
+public:
+    struct Written {
+        std::string json;
+        long long rowCount = 0;
+    };
+
+    Transaction(const CallContext &call, std::string approvalId,
+                std::shared_ptr<Connection> connection, sql::Dialect dialect,
+                SessionPool::Lease lease, AuditLog &audit);
+    ~Transaction();
+
+    [[nodiscard]] Result<std::string> query(const sql::Statement &statement,
+                                            std::optional<size_t> maxBytes = {});
+    [[nodiscard]] Result<Written> write(const sql::Statement &statement,
+                                        std::optional<size_t> maxBytes = {});
+    [[nodiscard]] Result<> commit();
+    // Safe from any thread: it stops a running statement. Later calls fail with `reason`.
+    void rollBack(const Error &reason);
+
+private:
+    struct ForwardStop {
+        std::stop_source target;
+        void operator()() const { target.request_stop(); }
+    };
+
+    [[nodiscard]] Result<Written> run(const sql::Statement &statement, sql::Effect effect,
+                                      std::optional<size_t> maxBytes);
+    [[nodiscard]] AuditEntry entry(std::span<const sql::Statement> statements) const;
+    tl::unexpected<Error> abort(const Error &reason);
+
+    const CallContext m_call;
+    const std::string m_approvalId;
+    const std::shared_ptr<Connection> m_connection;
+    const sql::Dialect m_dialect;
+    AuditLog &m_audit;
+    std::stop_source m_stop;
+    std::stop_callback<ForwardStop> m_stopWithCall;
+
+    std::mutex m_mutex;
+    std::optional<SessionPool::Lease> m_lease;
+    Error m_whyEnded{Error::Code::Invalid, "The transaction is already committed."};
+    long long m_rowsWritten = 0;
+};
+
+} // namespace countersign
