@@ -1,0 +1,46 @@
+#include "mcp/protocol/client_session.h"
+
+#include <utility>
+
+namespace countersign {
+
+std::string_view ClientSession::revision() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_revision;
+}
+
+void ClientSession::setRevision(std::string_view knownRevision)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_revision = knownRevision;
+}
+
+std::string ClientSession::logLevel() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_logLevel;
+}
+
+void ClientSession::setLogLevel(std::string level)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_logLevel = std::move(level);
+}
+
+std::shared_ptr<Exchange> ClientSession::setStream(std::shared_ptr<Exchange> stream)
+{
+    const std::scoped_lock lock(m_mutex);
+    return std::exchange(m_stream, std::move(stream));
+}
+
+void ClientSession::notify(const std::string &message) const
+{
+    std::unique_lock lock(m_mutex);
+    const std::shared_ptr<Exchange> stream = m_stream;
+    lock.unlock();
+    if (stream)
+        stream->notify(message);
+}
+
+} // namespace countersign

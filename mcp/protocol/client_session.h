@@ -1,0 +1,32 @@
+#pragma once
+
+#include "mcp/protocol/exchange.h"
+
+#include <memory>
+#include <mutex>
+
+namespace countersign {
+
+// The scope in which a client's request ids are unique, and what a legacy handshake settled.
+// A modern request over HTTP has one to itself.
+class ClientSession {
+public:
+    // Empty before the handshake.
+    [[nodiscard]] std::string_view revision() const;
+    void setRevision(std::string_view knownRevision);
+
+    [[nodiscard]] std::string logLevel() const;
+    void setLogLevel(std::string level);
+
+    // Where notifications go that belong to no request. Returns the stream that it replaces.
+    std::shared_ptr<Exchange> setStream(std::shared_ptr<Exchange> stream);
+    void notify(const std::string &message) const;
+
+private:
+    mutable std::mutex m_mutex;
+    std::string_view m_revision;
+    std::string m_logLevel = "info";
+    std::shared_ptr<Exchange> m_stream;
+};
+
+} // namespace countersign

@@ -1,0 +1,227 @@
+#include "mcp/protocol/dispatcher.h"
+
+#include "mcp/base/text.h"
+#include "mcp/protocol/batch_exchange.h"
+#include "mcp/protocol/methods.h"
+#include "mcp/protocol/revisions.h"
+
+#include <nlohmann/json.hpp>
+
+namespace countersign {
+namespace {
+
+constexpr std::string_view changingLists[] = {"tools", "resources", "prompts"};
+
+void refuse(const Json &message, const RpcError &error, Exchange &exchange)
+{
+    exchange.respond(errorMessage(idJsonOf(message), error), error.httpStatus);
+}
+
+bool isSubscribed(const Call &subscription, std::string_view list)
+{
+    return member(member(subscription.params(), "notifications"),
+                  fmt::format("{}ListChanged", list))
+           == true;
+}
+
+JsonObjectText paramsFor(const Call &subscription)
+{
+    return std::move(JsonObjectText().raw(
+        "_meta", JsonObjectText().raw(meta::subscriptionId, subscription.idJson()).finish()));
+}
+
+void runHandler(const Method &method, Call &call)
+{
+    try {
+        method.handle(call);
+    } catch (const std::exception &error) {
+        call.fail({RpcError::Internal,
+                   fmt::format("The call failed inside the server: {}", error.what())});
+    }
+}
+
+} // namespace
+
+Dispatcher::Dispatcher(EventLoop &loop, Observer observer)
+    : m_loop(loop), m_observer(std::move(observer))
+{
+}
+
+Dispatcher::Accepted Dispatcher::receive(Json message, const Peer &peer,
+                                         const MirroredHeaders *headers,
+                                         const std::shared_ptr<Exchange> &exchange)
+{
+    if (message.is_array() && peer.session->revision() == revision::withBatches)
+        return receiveBatch(std::move(message), peer, exchange);
+    if (const RpcResult<> envelope = checkEnvelope(message); !envelope) {
+        refuse(message, envelope.error(), *exchange);
+        return {};
+    }
+    const std::string_view method = stringMember(message, "method");
+    if (!message.contains("method") || !message.contains("id")) {
+        if (method == "notifications/cancelled")
+            cancelRequest(message, peer);
+        exchange->acknowledge();
+        return {};
+    }
+
+    const bool modern = isModern(message, headers);
+    RpcResult<> inEra = modern ? checkModernRequest(message, headers) : RpcResult<>();
+    if (!modern && peer.session->revision().empty() && method != "initialize" && method != "ping")
+        inEra = tl::unexpected(RpcError{RpcError::InvalidRequest, "Send initialize first.", 400});
+    if (!inEra) {
+        refuse(message, inEra.error(), *exchange);
+        return {};
+    }
+    return start(std::move(message), modern, peer, exchange);
+}
+
+Dispatcher::Accepted Dispatcher::receiveBatch(Json messages, const Peer &peer,
+                                              const std::shared_ptr<Exchange> &exchange)
+{
+    if (messages.empty() || messages.size() > maxCallsInFlightPerClient) {
+        refuse({},
+               {RpcError::InvalidRequest,
+                fmt::format("A batch holds 1 to {} messages.", maxCallsInFlightPerClient), 400},
+               *exchange);
+        return {};
+    }
+    const auto batch = std::make_shared<BatchExchange>(exchange, messages.size());
+    Accepted all;
+    for (Json &message : messages) {
+        Accepted one =
+            receive(message.is_array() ? Json() : std::move(message), peer, nullptr, batch);
+        all.calls.insert(all.calls.end(), one.calls.begin(), one.calls.end());
+        if (one.work)
+            m_loop.post(std::move(one.work));
+    }
+    return all;
+}
+
+Dispatcher::Accepted Dispatcher::start(Json request, bool isModern, const Peer &peer,
+                                       const std::shared_ptr<Exchange> &exchange)
+{
+    const auto call =
+        Call::make(std::move(request), isModern, peer, m_registry.get(), exchange,
+                   [this](Call &ended, std::string_view problem) { release(ended, problem); });
+    const Method *method = findMethod(call->method(), isModern);
+    const bool isSubscription = isModern && call->method() == "subscriptions/listen";
+    if (!method && !isSubscription) {
+        call->fail({RpcError::UnknownMethod,
+                    fmt::format("There is no method \"{}\".", abbreviated(call->method())), 404});
+        return {};
+    }
+    if (!admit(call)) {
+        call->fail({RpcError::TooManyCalls,
+                    fmt::format("This client has {} calls in flight, which is the limit.",
+                                maxCallsInFlightPerClient),
+                    429});
+        return {};
+    }
+    if (isSubscription)
+        listen(call);
+    else if (method->runsHandler)
+        return {[method, call] { runHandler(*method, *call); }, {call}};
+    else
+        runHandler(*method, *call);
+    return {{}, {call}};
+}
+
+bool Dispatcher::admit(const std::shared_ptr<Call> &call)
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto isSameClients = [&call](const auto &other) {
+        return other->context().caller->isSameAs(*call->context().caller);
+    };
+    if (m_calls.size() >= maxCallsInFlightPerClient
+        && size_t(std::ranges::count_if(m_calls, isSameClients)) >= maxCallsInFlightPerClient)
+        return false;
+    m_calls.push_back(call);
+    if (call->method() == "initialize" && call->session()->revision().empty()) {
+        std::erase_if(m_legacySessions, std::mem_fn(&std::weak_ptr<ClientSession>::expired));
+        m_legacySessions.push_back(call->session());
+    }
+    return true;
+}
+
+void Dispatcher::release(Call &call, std::string_view problem)
+{
+    if (const Method *method = findMethod(call.method(), call.isModern());
+        method && method->runsHandler)
+        m_observer(call.context(), problem);
+
+    // Both are let go of after the lock.
+    const std::shared_ptr<Call> self = call.shared_from_this();
+    decltype(m_subscriptions)::node_type subscription;
+    const std::scoped_lock lock(m_mutex);
+    subscription = m_subscriptions.extract(&call);
+    std::erase(m_calls, self);
+    if (m_calls.empty())
+        m_becameIdle.notify_all();
+}
+
+void Dispatcher::cancelRequest(const Json &notification, const Peer &peer) const
+{
+    const std::string id = idJsonOf(member(notification, "params"), "requestId");
+    for (const auto &call : callsWhere([&](const Call &other) {
+             return other.session() == peer.session && other.idJson() == id;
+         }))
+        call->abandon();
+}
+
+void Dispatcher::listen(const std::shared_ptr<Call> &call)
+{
+    JsonObjectText honoured;
+    for (const std::string_view list : changingLists) {
+        if (isSubscribed(*call, list))
+            honoured.boolean(fmt::format("{}ListChanged", list), true);
+    }
+    const std::scoped_lock lock(m_mutex);
+    call->notify("notifications/subscriptions/acknowledged",
+                 paramsFor(*call).raw("notifications", honoured.finish()).finish());
+    m_subscriptions[call.get()] = std::make_shared<std::stop_callback<Task>>(
+        call->context().cancellation, [this, call] { m_loop.post([call] { call->succeed({}); }); });
+}
+
+void Dispatcher::setRegistry(Registry registry)
+{
+    m_registry.set(std::move(registry));
+    announceListChanges();
+}
+
+void Dispatcher::announceListChanges()
+{
+    const auto subscriptions =
+        callsWhere([this](const Call &call) { return m_subscriptions.contains(&call); });
+    std::unique_lock lock(m_mutex);
+    const auto sessions = m_legacySessions;
+    lock.unlock();
+    for (const std::string_view list : changingLists) {
+        const std::string method = fmt::format("notifications/{}/list_changed", list);
+        for (const auto &weak : sessions) {
+            if (const auto session = weak.lock())
+                session->notify(notificationMessage(method));
+        }
+        for (const auto &subscription : subscriptions) {
+            if (isSubscribed(*subscription, list))
+                subscription->notify(method, paramsFor(*subscription).finish());
+        }
+    }
+}
+
+std::vector<std::shared_ptr<Call>> Dispatcher::callsWhere(const CallFilter &filter) const
+{
+    std::vector<std::shared_ptr<Call>> matching;
+    const std::scoped_lock lock(m_mutex);
+    std::ranges::copy_if(m_calls, std::back_inserter(matching),
+                         [&filter](const auto &call) { return filter(*call); });
+    return matching;
+}
+
+bool Dispatcher::waitUntilIdle(std::chrono::milliseconds patience)
+{
+    std::unique_lock lock(m_mutex);
+    return m_becameIdle.wait_for(lock, patience, [this] { return m_calls.empty(); });
+}
+
+} // namespace countersign

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "mcp/base/event_loop.h"
+#include "mcp/base/snapshot.h"
+#include "mcp/protocol/call.h"
+
+#include <condition_variable>
+
+namespace countersign {
+
+inline constexpr size_t maxCallsInFlightPerClient = 256;
+
+// MCP itself, in both eras and for every transport. Safe from any thread.
+class Dispatcher {
+public:
+    using CallFilter = std::function<bool(const Call &)>;
+    // Told of each finished call to a tool, resource or prompt; `problem` is empty on success.
+    using Observer = std::function<void(const CallContext &, std::string_view problem)>;
+
+    struct Accepted {
+        // The part that may block, for the transport to run once it is reading again. May be empty.
+        Task work;
+        std::vector<std::weak_ptr<Call>> calls;
+    };
+
+    Dispatcher(EventLoop &loop, Observer observer);
+
+    // Quick, and to be called in the order that a session's messages arrived.
+    [[nodiscard]] Accepted receive(Json message, const Peer &peer, const MirroredHeaders *headers,
+                                   const std::shared_ptr<Exchange> &exchange);
+
+    // Calls in flight finish on the registry that they started with.
+    void setRegistry(Registry registry);
+    void announceListChanges();
+
+    [[nodiscard]] std::vector<std::shared_ptr<Call>> callsWhere(const CallFilter &filter) const;
+    // False if calls are still in flight after `patience`.
+    bool waitUntilIdle(std::chrono::milliseconds patience);
+
+private:
+    [[nodiscard]] Accepted receiveBatch(Json messages, const Peer &peer,
+                                        const std::shared_ptr<Exchange> &exchange);
+    [[nodiscard]] Accepted start(Json request, bool isModern, const Peer &peer,
+                                 const std::shared_ptr<Exchange> &exchange);
+    [[nodiscard]] bool admit(const std::shared_ptr<Call> &call);
+    void release(Call &call, std::string_view problem);
+    void cancelRequest(const Json &notification, const Peer &peer) const;
+    void listen(const std::shared_ptr<Call> &call);
+
+    EventLoop &m_loop;
+    const Observer m_observer;
+    Snapshot<Registry> m_registry;
+
+    mutable std::mutex m_mutex;
+    std::condition_variable m_becameIdle;
+    std::vector<std::shared_ptr<Call>> m_calls;
+    std::vector<std::weak_ptr<ClientSession>> m_legacySessions;
+    std::map<const Call *, std::shared_ptr<std::stop_callback<Task>>> m_subscriptions;
+};
+
+} // namespace countersign

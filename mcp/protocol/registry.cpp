@@ -1,0 +1,127 @@
+#include "mcp/protocol/registry.h"
+
+#include "mcp/base/text.h"
+
+#include <QRegularExpression>
+#include <nlohmann/json.hpp>
+
+namespace countersign {
+namespace {
+
+template <typename Item, typename Key>
+const Item *findBy(const std::vector<Item> &items, Key key, std::string_view wanted)
+{
+    const auto found = std::ranges::find(items, wanted, key);
+    return found == items.end() ? nullptr : &*found;
+}
+
+tl::unexpected<Error> taken(std::string_view kind, std::string_view name)
+{
+    return fail(Error::Code::Invalid, "There is already a {} named \"{}\".", kind, name);
+}
+
+} // namespace
+
+ToolResult ToolResult::text(std::string_view text, bool isError)
+{
+    ToolResult result{.isError = isError};
+    result.contentJson.reserve(text.size() + text.size() / 4 + 32);
+    result.contentJson = R"([{"type":"text","text":)";
+    appendJsonString(result.contentJson, text);
+    result.contentJson += "}]";
+    return result;
+}
+
+ToolResult ToolResult::failure(const Error &error)
+{
+    return text(JsonObjectText().boolean("success", false).string("error", error.message).finish(),
+                true);
+}
+
+ToolResult ToolResult::of(const Result<std::string> &textOrFailure)
+{
+    return textOrFailure ? text(*textOrFailure) : failure(textOrFailure.error());
+}
+
+std::optional<Arguments> Resource::match(std::string_view candidate) const
+{
+    Arguments variables;
+    for (std::string_view rest = uri;;) {
+        const std::string_view literal = rest.substr(0, rest.find('{'));
+        if (!candidate.starts_with(literal))
+            return std::nullopt;
+        candidate.remove_prefix(literal.size());
+        const size_t close = rest.find('}');
+        if (close == std::string_view::npos)
+            return candidate.empty() ? std::optional(variables) : std::nullopt;
+
+        const std::string name(rest.substr(literal.size() + 1, close - literal.size() - 1));
+        rest.remove_prefix(close + 1);
+        const std::string_view following = rest.substr(0, rest.find('{'));
+        const std::string_view value =
+            following.empty() ? candidate : candidate.substr(0, candidate.find(following));
+        if (value.empty() || value.find('/') != std::string_view::npos)
+            return std::nullopt;
+        variables[name] = percentDecoded(value);
+        candidate.remove_prefix(value.size());
+    }
+}
+
+Result<> Registry::add(Tool tool)
+{
+    static const QRegularExpression validName(R"(\A[A-Za-z0-9_.-]{1,128}\z)");
+    if (!validName.match(QString::fromStdString(tool.name)).hasMatch())
+        return fail(Error::Code::Invalid,
+                    "\"{}\" is no tool name: use 1 to 128 of A-Z a-z 0-9 _ . -",
+                    abbreviated(tool.name));
+    if (this->tool(tool.name))
+        return taken("tool", tool.name);
+    const Result<Json> schema = parseJson(tool.inputSchemaJson);
+    if (!schema || stringMember(*schema, "type") != "object")
+        return fail(Error::Code::Invalid,
+                    R"(The input schema of {} must be JSON with "type": "object".)", tool.name);
+    Result<SchemaValidator> validator = SchemaValidator::compile(*schema);
+    RETURN_IF_FAILED(validator);
+
+    JsonObjectText listing;
+    listing.string("name", tool.name)
+        .stringIfAny("description", tool.description)
+        .raw("inputSchema", toJsonText(*schema));
+    if (tool.isReadOnly)
+        listing.raw("annotations", R"({"readOnlyHint":true})");
+    m_tools.push_back({std::move(tool), std::move(*validator), listing.finish()});
+    return {};
+}
+
+Result<> Registry::add(Resource resource)
+{
+    if (this->resource(resource.uri))
+        return taken("resource", resource.uri);
+    m_resources.push_back(std::move(resource));
+    return {};
+}
+
+Result<> Registry::add(Prompt prompt)
+{
+    if (this->prompt(prompt.name))
+        return taken("prompt", prompt.name);
+    m_prompts.push_back(std::move(prompt));
+    return {};
+}
+
+const Registry::RegisteredTool *Registry::tool(std::string_view name) const
+{
+    return findBy(m_tools, &Tool::name, name);
+}
+
+const Resource *Registry::resource(std::string_view uriOrTemplate) const
+{
+    return findBy(m_resources, &Resource::uri, uriOrTemplate);
+}
+
+const Prompt *Registry::prompt(std::string_view name) const
+{
+    return findBy(m_prompts, &Prompt::name, name);
+}
+
+} // namespace countersign

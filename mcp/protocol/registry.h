@@ -1,0 +1,98 @@
+#pragma once
+
+#include "mcp/access/call_context.h"
+#include "mcp/protocol/schema_validator.h"
+
+#include <map>
+
+namespace countersign {
+
+struct ToolResult {
+    std::string contentJson; // A list of MCP content blocks.
+    bool isError = false;
+    std::string structuredJson;
+
+    [[nodiscard]] static ToolResult text(std::string_view text, bool isError = false);
+    // {"success":false,"error":…}
+    [[nodiscard]] static ToolResult failure(const Error &error);
+    [[nodiscard]] static ToolResult of(const Result<std::string> &textOrFailure);
+};
+
+struct Tool {
+    using Reply = std::function<void(const ToolResult &)>;
+
+    std::string name;
+    std::string description;
+    std::string inputSchemaJson;
+    bool isReadOnly = false;
+    // A tool that is not listed can still be called, so that its refusal can say why.
+    std::function<bool(const CallContext &)> isListedFor;
+    // May block, and may reply later from any thread; exactly once. The arguments match the schema.
+    std::function<void(const CallContext &, const Json &arguments, Reply)> call;
+};
+
+using Arguments = std::map<std::string, std::string>;
+using Completer =
+    std::function<std::vector<std::string>(const CallContext &, std::string_view argument)>;
+
+// A template if its URI has {variables}.
+struct Resource {
+    std::string uri;
+    std::string name;
+    std::string description;
+    std::string mimeType;
+    std::function<Result<std::string>(const CallContext &, const Arguments &variables)> read;
+    Completer complete;
+
+    [[nodiscard]] bool isTemplate() const { return uri.find('{') != std::string::npos; }
+    [[nodiscard]] std::optional<Arguments> match(std::string_view candidate) const;
+};
+
+struct Prompt {
+    struct Argument {
+        std::string name;
+        std::string description;
+        bool isRequired = true;
+    };
+
+    std::string name;
+    std::string description;
+    std::vector<Argument> arguments;
+    // The text of one message from the user.
+    std::function<Result<std::string>(const CallContext &, const Arguments &)> render;
+};
+
+// All that one server offers. It is filled once, then shared as an immutable snapshot.
+// A name that is taken is an error, never an override.
+class Registry {
+public:
+    struct RegisteredTool : Tool {
+        SchemaValidator validator;
+        std::string listingJson;
+    };
+
+    [[nodiscard]] Result<> add(Tool tool);
+    [[nodiscard]] Result<> add(Resource resource);
+    [[nodiscard]] Result<> add(Prompt prompt);
+
+    [[nodiscard]] const std::vector<RegisteredTool> &tools() const { return m_tools; }
+    [[nodiscard]] const std::vector<Resource> &resources() const { return m_resources; }
+    [[nodiscard]] const std::vector<Prompt> &prompts() const { return m_prompts; }
+
+    // Null if there is none.
+    [[nodiscard]] const RegisteredTool *tool(std::string_view name) const;
+    [[nodiscard]] const Resource *resource(std::string_view uriOrTemplate) const;
+    [[nodiscard]] const Prompt *prompt(std::string_view name) const;
+
+    std::string instructions;
+
+private:
+    std::vector<RegisteredTool> m_tools;
+    std::vector<Resource> m_resources;
+    std::vector<Prompt> m_prompts;
+};
+
+// Adds to a server that is being built, after the built-in tools.
+using Provider = std::function<Result<>(Registry &)>;
+
+} // namespace countersign

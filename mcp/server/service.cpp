@@ -1,0 +1,212 @@
+#include "mcp/server/service.h"
+
+#include "mcp/access/client_directory.h"
+#include "mcp/approval/write_desk.h"
+#include "mcp/audit/audit_log.h"
+#include "mcp/tools/builtin_tools.h"
+#include "mcp/transport/bridge.h"
+#include "mcp/transport/http_endpoint.h"
+#include "mcp/transport/line_connection.h"
+
+#include <csignal>
+
+namespace countersign {
+namespace {
+
+constexpr auto drainPatience = std::chrono::seconds(5);
+
+Result<std::string> withoutKeychain(const std::string &, const Limits &)
+{
+    return fail(Error::Code::Unavailable,
+                "This connection's DSN is in the keychain, which only the desktop app opens. "
+                "For the standalone server, give it a dsn_env in settings.json.");
+}
+
+LineOptions::Identify byToken(const ClientDirectory &clients, std::string token)
+{
+    return [&clients, token = std::move(token)]() -> RpcResult<std::shared_ptr<const Caller>> {
+        if (auto caller = clients.authenticate(token))
+            return caller;
+        return tl::unexpected(RpcError{RpcError::Unauthorized, std::string(unknownTokenMessage)});
+    };
+}
+
+} // namespace
+
+struct Service::Parts {
+    Parts(Home home, std::shared_ptr<QLockFile> claim, std::unique_ptr<AuditLog> log,
+          const Options &options)
+        : home(std::move(home)),
+          claim(std::move(claim)),
+          audit(std::move(log)),
+          onShowRequested(options.onShowRequested),
+          clients(options.onStateChanged),
+          connections(options.keychain ? options.keychain : withoutKeychain,
+                      options.onStateChanged),
+          approvals(options.approver, loop, *audit)
+    {
+    }
+
+    void auditIfNobodyDid(const CallContext &call, std::string_view problem) const
+    {
+        if (!*call.isAudited)
+            audit->record(AuditEntry::of(call).ended(problem.empty() ? "ok" : "failed", problem));
+    }
+
+    void cancelWorkOf(const std::function<bool(const std::shared_ptr<const Caller> &)> &matches)
+    {
+        writes.cancelWritesOf(matches);
+        for (const auto &call : dispatcher.callsWhere(
+                 [&](const Call &other) { return matches(other.context().caller); }))
+            call->interrupt();
+    }
+
+    const Home home;
+    const std::shared_ptr<QLockFile> claim;
+    const std::unique_ptr<AuditLog> audit;
+    const Task onShowRequested;
+    // Before all that holds its timers and sockets.
+    EventLoop loop;
+    ClientDirectory clients;
+    ConnectionDirectory connections;
+    DatabaseAccess database{connections, clients, *audit};
+    ApprovalQueue approvals;
+    WriteDesk writes{database, approvals, loop};
+    Registry builtIns;
+    Dispatcher dispatcher{loop, [this](const CallContext &call, std::string_view problem) {
+                              auditIfNobodyDid(call, problem);
+                          }};
+    HttpEndpoint http{dispatcher, clients, [this](const Caller &caller, std::string_view name) {
+                          return connections.find(caller, name, name).has_value();
+                      }};
+    std::unique_ptr<Listener> httpListener;
+    std::unique_ptr<Listener> bridgeListener;
+};
+
+Result<std::unique_ptr<Service>> Service::open(const Home &home, const Options &options)
+{
+    // A client or a database that hangs up must not end the process.
+    std::signal(SIGPIPE, SIG_IGN);
+    auto claim = home.claim();
+    RETURN_IF_FAILED(claim);
+    auto audit = AuditLog::open(home.auditFile());
+    RETURN_IF_FAILED(audit);
+    auto parts = std::make_unique<Parts>(home, std::move(*claim), std::move(*audit), options);
+    RETURN_IF_FAILED(addBuiltIns(parts->builtIns, parts->database, parts->writes));
+    parts->dispatcher.setRegistry(parts->builtIns);
+    return std::unique_ptr<Service>(new Service(std::move(parts)));
+}
+
+Service::Service(std::unique_ptr<Parts> parts) : m_parts(std::move(parts)) {}
+
+Service::~Service()
+{
+    drain();
+    m_parts->loop.stop();
+}
+
+void Service::apply(const Settings &settings, const std::vector<std::string> &newDsns)
+{
+    Parts &parts = *m_parts;
+    parts.writes.setPatience(std::chrono::seconds(settings.approvalWaitSeconds),
+                             std::chrono::seconds(settings.approvalTimeoutSeconds));
+    parts.clients.apply(settings);
+    // Closing sessions and cancelling statements can wait for a server.
+    parts.loop.post([&parts,
+                     previous = parts.connections.apply(settings.connections, newDsns)]() mutable {
+        parts.cancelWorkOf([&parts](const auto &caller) { return !parts.clients.refresh(caller); });
+        previous.reset();
+    });
+    parts.dispatcher.announceListChanges();
+}
+
+std::vector<Result<>> Service::setProviders(const std::vector<Provider> &providers)
+{
+    Registry registry = m_parts->builtIns;
+    std::vector<Result<>> outcomes;
+    for (const Provider &provide : providers) {
+        Registry extended = registry;
+        if (outcomes.emplace_back(provide(extended)))
+            registry = std::move(extended);
+    }
+    m_parts->dispatcher.setRegistry(std::move(registry));
+    return outcomes;
+}
+
+Result<int> Service::listenForHttp(int port)
+{
+    Parts &parts = *m_parts;
+    parts.httpListener.reset();
+    auto listener =
+        listenOnLoopback(parts.loop, port, [&parts](std::shared_ptr<ByteStream> stream) {
+            serveHttp(parts.loop, std::move(stream),
+                      std::bind_front(&HttpEndpoint::handle, &parts.http));
+        });
+    RETURN_IF_FAILED(listener);
+    parts.httpListener = std::move(*listener);
+    return parts.httpListener->port();
+}
+
+Result<> Service::listenForBridges()
+{
+    Parts &parts = *m_parts;
+    const auto greet = [&parts](std::string_view line) {
+        Greeting greeting = Greeting::parse(line);
+        if (greeting.asksToShowWindow && parts.onShowRequested)
+            parts.onShowRequested();
+        return byToken(parts.clients, std::move(greeting.token));
+    };
+    auto listener = listenOnLocalSocket(
+        parts.loop, parts.home.socketFile(), [&parts, greet](std::shared_ptr<ByteStream> stream) {
+            serveLines(parts.loop, parts.dispatcher, std::move(stream), {.greet = greet});
+        });
+    RETURN_IF_FAILED(listener);
+    parts.bridgeListener = std::move(*listener);
+    return {};
+}
+
+void Service::serveStandardStreams(const std::string &token, Task onEnd)
+{
+    const auto owner = std::make_shared<const Caller>(
+        Caller{.name = "stdio", .scopes = {std::string(scope::read), std::string(scope::write)}});
+    const LineOptions::Identify asOwner = [owner] { return owner; };
+    serveLines(m_parts->loop, m_parts->dispatcher, takeStandardStreams(m_parts->loop),
+               {.identify = token.empty() ? asOwner : byToken(m_parts->clients, token),
+                .onEnd = std::move(onEnd)});
+}
+
+void Service::drain()
+{
+    m_parts->httpListener.reset();
+    m_parts->bridgeListener.reset();
+    m_parts->approvals.close();
+    m_parts->cancelWorkOf([](const auto &) { return true; });
+    m_parts->dispatcher.waitUntilIdle(drainPatience);
+}
+
+EventLoop &Service::loop()
+{
+    return m_parts->loop;
+}
+
+DatabaseAccess &Service::database()
+{
+    return m_parts->database;
+}
+
+ApprovalQueue &Service::approvals()
+{
+    return m_parts->approvals;
+}
+
+const ClientDirectory &Service::clients() const
+{
+    return m_parts->clients;
+}
+
+const ConnectionDirectory &Service::connections() const
+{
+    return m_parts->connections;
+}
+
+} // namespace countersign

@@ -1,0 +1,186 @@
+#include "mcp/transport/http_endpoint.h"
+
+#include "mcp/access/client_directory.h"
+#include "mcp/base/text.h"
+
+#include <nlohmann/json.hpp>
+
+namespace countersign {
+namespace {
+
+constexpr std::string_view sessionHeader = "Mcp-Session-Id";
+
+tl::unexpected<RpcError> refuse(int status, std::string message)
+{
+    return tl::unexpected(
+        RpcError{status == 401 ? RpcError::Unauthorized : RpcError::InvalidRequest,
+                 std::move(message), status});
+}
+
+bool isLoopback(std::string_view hostAndPort)
+{
+    if (const size_t colon = hostAndPort.rfind(':');
+        colon != std::string_view::npos && toInteger(hostAndPort.substr(colon + 1)))
+        hostAndPort = hostAndPort.substr(0, colon);
+    return hostAndPort == "127.0.0.1" || hostAndPort == "[::1]"
+           || equalsIgnoringCase(hostAndPort, "localhost");
+}
+
+// A web page can reach a loopback port, also under a name of its own that it rebinds.
+RpcResult<> checkNotFromWeb(const HttpRequest &request)
+{
+    if (!isLoopback(request.header("Host").value_or("")))
+        return refuse(403, "The Host header must be 127.0.0.1, localhost or [::1].");
+    const std::optional<std::string> origin = request.header("Origin");
+    const bool isLocalPage =
+        origin && (origin->starts_with("http://") || origin->starts_with("https://"))
+        && isLoopback(std::string_view(*origin).substr(origin->find("//") + 2));
+    if (origin && !isLocalPage)
+        return refuse(403, "Requests from this Origin are not allowed.");
+    return {};
+}
+
+// Nothing if the path is not ours; empty for /mcp.
+std::optional<std::string> endpointName(std::string_view target)
+{
+    std::string_view path = target.substr(0, target.find('?'));
+    if (path.ends_with('/'))
+        path.remove_suffix(1);
+    if (path == "/mcp")
+        return "";
+    return path.starts_with("/mcp/") ? std::optional(percentDecoded(path.substr(5))) : std::nullopt;
+}
+
+} // namespace
+
+HttpEndpoint::HttpEndpoint(Dispatcher &dispatcher, const ClientDirectory &clients,
+                           EndpointExists endpointExists)
+    : m_dispatcher(dispatcher), m_clients(clients), m_endpointExists(std::move(endpointExists))
+{
+}
+
+void HttpEndpoint::handle(const HttpRequest &request, const std::shared_ptr<HttpExchange> &exchange)
+{
+    const RpcResult<> outcome =
+        identify(request, *exchange).and_then([&](Peer &&peer) -> RpcResult<> {
+            if (request.method == "POST")
+                return post(request, std::move(peer), exchange);
+            if (request.method == "GET" && request.header(sessionHeader))
+                return openStream(request, peer, exchange);
+            if (request.method == "DELETE" && request.header(sessionHeader))
+                return deleteSession(request, peer, *exchange);
+            exchange->addHeader("Allow", "POST");
+            return refuse(405, "Send MCP messages with POST.");
+        });
+    if (!outcome)
+        exchange->respond(request.method == "HEAD" ? "" : errorMessage({}, outcome.error()),
+                          outcome.error().httpStatus);
+}
+
+RpcResult<Peer> HttpEndpoint::identify(const HttpRequest &request, HttpExchange &exchange) const
+{
+    if (const RpcResult<> local = checkNotFromWeb(request); !local)
+        return tl::unexpected(local.error());
+    std::optional<std::string> endpoint = endpointName(request.target);
+    if (!endpoint)
+        return refuse(404, "The MCP endpoint is /mcp.");
+
+    constexpr std::string_view scheme = "Bearer ";
+    const std::string authorization = request.header("Authorization").value_or("");
+    const bool hasToken = startsWithIgnoringCase(authorization, scheme);
+    auto caller =
+        hasToken ? m_clients.authenticate(std::string_view(authorization).substr(scheme.size()))
+                 : nullptr;
+    if (!caller) {
+        exchange.addHeader("WWW-Authenticate",
+                           hasToken ? R"(Bearer error="invalid_token")" : "Bearer");
+        return refuse(
+            401, hasToken ? std::string(unknownTokenMessage)
+                          : "Send a Countersign token in the header Authorization: Bearer TOKEN.");
+    }
+    if (!endpoint->empty() && !m_endpointExists(*caller, *endpoint))
+        return refuse(404, "This client has no connection of that name.");
+    return Peer{std::move(caller), std::move(*endpoint), "http"};
+}
+
+RpcResult<> HttpEndpoint::post(const HttpRequest &request, Peer peer,
+                               const std::shared_ptr<HttpExchange> &exchange)
+{
+    if (!startsWithIgnoringCase(request.header("Content-Type").value_or(""), "application/json"))
+        return refuse(415, "The Content-Type must be application/json.");
+    RpcResult<Json> message = parseMessage(request.body);
+    if (!message)
+        return tl::unexpected(message.error());
+
+    const MirroredHeaders headers{request.header("MCP-Protocol-Version"),
+                                  request.header("Mcp-Method"), request.header("Mcp-Name")};
+    if (isModern(*message, &headers)) {
+        peer.session = std::make_shared<ClientSession>();
+    } else if (stringMember(*message, "method") == "initialize") {
+        peer.session = std::make_shared<ClientSession>();
+        const HttpSessions::Added added = m_sessions.add(peer);
+        exchange->addHeader(sessionHeader, added.id);
+        if (added.evicted)
+            end(added.evicted);
+    } else if (auto session = sessionOf(request, peer)) {
+        peer.session = std::move(*session);
+    } else {
+        return tl::unexpected(session.error());
+    }
+
+    Dispatcher::Accepted accepted =
+        m_dispatcher.receive(std::move(*message), peer, &headers, exchange);
+    // In every revision: streams cannot be resumed here, so nobody could collect the response.
+    exchange->onDisconnect([calls = std::move(accepted.calls)] {
+        for (const auto &weak : calls) {
+            if (const auto call = weak.lock())
+                call->abandon();
+        }
+    });
+    if (accepted.work)
+        accepted.work();
+    return {};
+}
+
+RpcResult<> HttpEndpoint::openStream(const HttpRequest &request, const Peer &peer,
+                                     const std::shared_ptr<HttpExchange> &exchange)
+{
+    return sessionOf(request, peer).map([&exchange](const auto &session) {
+        if (const auto replaced = session->setStream(exchange))
+            replaced->abandon();
+        exchange->openEventStream();
+    });
+}
+
+RpcResult<> HttpEndpoint::deleteSession(const HttpRequest &request, const Peer &peer,
+                                        HttpExchange &exchange)
+{
+    return sessionOf(request, peer).map([&](const auto &session) {
+        m_sessions.remove(*request.header(sessionHeader));
+        end(session);
+        exchange.respond({}, 200);
+    });
+}
+
+RpcResult<std::shared_ptr<ClientSession>> HttpEndpoint::sessionOf(const HttpRequest &request,
+                                                                  const Peer &peer)
+{
+    const std::optional<std::string> id = request.header(sessionHeader);
+    if (!id)
+        return refuse(400, "Send initialize first, then the Mcp-Session-Id header of its response "
+                           "with every request.");
+    if (auto session = m_sessions.find(*id, peer))
+        return session;
+    return refuse(404, "This session has ended. Send initialize again.");
+}
+
+void HttpEndpoint::end(const std::shared_ptr<ClientSession> &session)
+{
+    for (const auto &call :
+         m_dispatcher.callsWhere([&](const Call &other) { return other.session() == session; }))
+        call->interrupt();
+    if (const auto stream = session->setStream(nullptr))
+        stream->abandon();
+}
+
+} // namespace countersign
