@@ -1,0 +1,30 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(SQLite3 REQUIRED)
+
+# Tests compile in a third of the time without optimisation.
+add_compile_options(-O0)
+
+add_library(countersign_test_support STATIC)
+countersign_sources(countersign_test_support support)
+target_link_libraries(countersign_test_support
+    PUBLIC countersign_mcp Qt6::Network Qt6::Test
+    PRIVATE SQLite::SQLite3)
+target_compile_definitions(countersign_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_precompile_headers(countersign_test_support PRIVATE ${COUNTERSIGN_COMMON_HEADERS} <QTest>)
+
+# One executable for a folder's tests; CTest runs each NAME_test.cpp in a process of its own.
+function(countersign_tests target folder)
+    add_executable(${target})
+    countersign_sources(${target} ${folder})
+    target_link_libraries(${target} PRIVATE countersign_test_support ${ARGN})
+    target_precompile_headers(${target} REUSE_FROM countersign_test_support)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    foreach(file IN LISTS files)
+        cmake_path(GET file STEM name)
+        add_test(NAME ${name} COMMAND ${target} ${name})
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    endforeach()
+endfunction()
+
+countersign_tests(mcp-tests mcp)

@@ -1,0 +1,9 @@
+#include "tests/support/testing.h"
+
+int main(int argc, char **argv)
+{
+    // Not the servers' zone, so that a value that passes through local time shows.
+    qputenv("TZ", "America/New_York");
+    const QCoreApplication application(argc, argv);
+    return countersign::testing::runNamedTest(argc, argv);
+}
