@@ -1,6 +1,6 @@
 #include "mcp/gate/connection.h"
 
-#include <QByteArray>
+#include "mcp/settings/dsn_source.h"
 
 namespace countersign {
 
@@ -71,16 +71,7 @@ Result<Dsn> Connection::readDsn(const Limits &limits) const
 {
     if (m_settings.isInKeychain())
         return m_lookup(m_settings.name, limits).and_then(parseDsn);
-    if (m_settings.dsnEnv.empty())
-        return parseDsn(m_settings.dsn);
-    const QByteArray text = qgetenv(m_settings.dsnEnv.c_str());
-    if (text.isEmpty()) {
-        return fail(Error::Code::Unavailable,
-                    "The variable {}, which should hold this connection's DSN, is not set where "
-                    "Countersign runs.",
-                    m_settings.dsnEnv);
-    }
-    return parseDsn(text.toStdString());
+    return dsnOutsideKeychain(m_settings);
 }
 
 void Connection::note(Reach reach, std::string_view problem)

@@ -28,7 +28,7 @@ Result<Home> Home::open(const QString &chosen)
 
 Result<std::shared_ptr<QLockFile>> Home::claim() const
 {
-    auto lock = std::make_shared<QLockFile>(m_path + "/server.lock");
+    auto lock = std::make_shared<QLockFile>(lockFile());
     lock->setStaleLockTime(0);
     if (lock->tryLock(0))
         return lock;
@@ -41,6 +41,14 @@ Result<std::shared_ptr<QLockFile>> Home::claim() const
         Error::Code::Refused,
         "{} (process {}) is already serving {}. Quit it, or choose another folder with --home.",
         program.toStdString(), process, m_path.toStdString());
+}
+
+std::optional<qint64> Home::lastClaimant() const
+{
+    qint64 process = 0;
+    if (!QLockFile(lockFile()).getLockInfo(&process, nullptr, nullptr))
+        return std::nullopt;
+    return process;
 }
 
 } // namespace countersign

@@ -5,6 +5,7 @@
 #include <QString>
 
 #include <memory>
+#include <optional>
 
 class QLockFile;
 
@@ -27,9 +28,13 @@ public:
 
     // One server, of either kind, per home. Refused if another holds it.
     [[nodiscard]] Result<std::shared_ptr<QLockFile>> claim() const;
+    // The process that holds the claim, or died holding it.
+    [[nodiscard]] std::optional<qint64> lastClaimant() const;
 
 private:
     explicit Home(QString path) : m_path(std::move(path)) {}
+
+    [[nodiscard]] QString lockFile() const { return m_path + "/server.lock"; }
 
     QString m_path;
 };

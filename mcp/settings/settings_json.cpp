@@ -197,7 +197,10 @@ std::string settingsToJson(const Settings &settings)
     object.raw("connections", jsonArray(settings.connections, connectionJson))
         .raw("clients", jsonArray(settings.clients, clientJson))
         .raw("extensions", jsonArray(settings.extensions, extensionJson));
-    return nlohmann::ordered_json::parse(object.finish()).dump(2) + "\n";
+    const std::string text = object.finish();
+    // An extension's config is any text until it has been loaded; loading says what is wrong.
+    const auto tree = nlohmann::ordered_json::parse(text, nullptr, false);
+    return tree.is_discarded() ? text : tree.dump(2) + "\n";
 }
 
 Result<> checkName(std::string_view name)

@@ -1,0 +1,21 @@
+#include "mcp/settings/dsn_source.h"
+
+#include <QByteArray>
+
+namespace countersign {
+
+Result<Dsn> dsnOutsideKeychain(const ConnectionSettings &connection)
+{
+    if (connection.dsnEnv.empty())
+        return parseDsn(connection.dsn);
+    const QByteArray text = qgetenv(connection.dsnEnv.c_str());
+    if (text.isEmpty()) {
+        return fail(Error::Code::Unavailable,
+                    "The variable {}, which should hold this connection's DSN, is not set where "
+                    "Countersign runs.",
+                    connection.dsnEnv);
+    }
+    return parseDsn(text.toStdString());
+}
+
+} // namespace countersign
