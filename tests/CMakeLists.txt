@@ -8,7 +8,7 @@ add_compile_options(-O0)
 add_library(countersign_test_support STATIC)
 countersign_sources(countersign_test_support support)
 target_link_libraries(countersign_test_support
-    PUBLIC countersign_mcp Qt6::Network Qt6::Test
+    PUBLIC countersign_mcp Qt6::DBus Qt6::Network Qt6::Test
     PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3)
 target_compile_definitions(countersign_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_precompile_headers(countersign_test_support PRIVATE ${COUNTERSIGN_COMMON_HEADERS} <QTest>)

@@ -1,6 +1,8 @@
 #include "mcp/database/data_source.h"
 #include "mcp/doctor/checks.h"
 
+#include <QFileInfo>
+
 namespace countersign {
 namespace {
 
@@ -91,7 +93,8 @@ std::vector<Finding> judgeServer(const Dsn &dsn, const ConnectionSettings &conne
 {
     // A file has neither a network nor accounts.
     if (dsn.dialect == sql::Dialect::Sqlite) {
-        if (connection.mode == QueryMode::ReadOnly || facts.canWrite != false)
+        if (connection.mode == QueryMode::ReadOnly
+            || QFileInfo(QString::fromStdString(dsn.database)).isWritable())
             return {};
         return {{Level::Warning, "Privileges",
                  "The file cannot be written to, so approved writes will fail.",

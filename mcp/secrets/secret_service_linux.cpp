@@ -1,10 +1,13 @@
 #include "mcp/secrets/secret_service.h"
 
+#include <QCoreApplication>
 #include <QDBusConnection>
 #include <QDBusMessage>
 #include <QDBusMetaType>
 #include <QDBusObjectPath>
 #include <QDBusPendingReply>
+#include <QDBusServiceWatcher>
+#include <QLibrary>
 
 namespace countersign {
 namespace {
@@ -12,6 +15,7 @@ namespace {
 using Attributes = QMap<QString, QString>;
 using Items = QList<QDBusObjectPath>;
 
+constexpr const char *serviceName = "org.freedesktop.secrets";
 constexpr int patienceMilliseconds = 10'000;
 
 void call(const QString &path, const QString &interface, const QString &method,
@@ -19,7 +23,7 @@ void call(const QString &path, const QString &interface, const QString &method,
           const std::function<void(const QDBusPendingCall &)> &done)
 {
     QDBusMessage message = QDBusMessage::createMethodCall(
-        "org.freedesktop.secrets", "/org/freedesktop/secrets" + path, interface, method);
+        serviceName, "/org/freedesktop/secrets" + path, interface, method);
     message.setArguments(arguments);
     auto *watcher = new QDBusPendingCallWatcher(
         QDBusConnection::sessionBus().asyncCall(message, patienceMilliseconds), context);
@@ -44,6 +48,29 @@ void lookAtDefaultCollection(QObject *context, const std::function<void(Sighting
              const bool isLocked = reply.isValid() && reply.value().variant().toBool();
              done({isLocked ? KeychainState::Locked : KeychainState::Available});
          });
+}
+
+// libsecret would keep its session with a keyring that has been restarted, and fail from then on.
+void reconnectAfterRestarts()
+{
+    auto *watcher = new QDBusServiceWatcher(serviceName, QDBusConnection::sessionBus(),
+                                            QDBusServiceWatcher::WatchForOwnerChange, qApp);
+    QObject::connect(watcher, &QDBusServiceWatcher::serviceOwnerChanged, [] {
+        if (const auto disconnect = QLibrary::resolve("secret-1", 0, "secret_service_disconnect"))
+            disconnect();
+    });
+}
+
+// QtKeychain chooses its backend during its first job, and this variable would make it talk to
+// KWallet's own interface, whose entries the Secret Service cannot find.
+void hideKdeDuring(QObject *job)
+{
+    static constexpr const char *variable = "KDE_SESSION_VERSION";
+    const QByteArray version = qgetenv(variable);
+    if (version.isEmpty())
+        return;
+    qputenv(variable, "");
+    QObject::connect(job, &QObject::destroyed, [version] { qputenv(variable, version); });
 }
 
 } // namespace
@@ -76,15 +103,11 @@ void lookForSecret(const QString &service, const QString &key, QObject *context,
 
 void directToSecretService(QObject *job)
 {
-    // QtKeychain chooses its backend once, during its first job, and this variable would make it
-    // talk to KWallet's own interface, whose entries the Secret Service cannot find.
-    static constexpr const char *variable = "KDE_SESSION_VERSION";
-    static bool isChosen = false;
-    const QByteArray version = qgetenv(variable);
-    if (std::exchange(isChosen, true) || version.isEmpty())
+    static bool isFirstJob = true;
+    if (!std::exchange(isFirstJob, false))
         return;
-    qputenv(variable, "");
-    QObject::connect(job, &QObject::destroyed, [version] { qputenv(variable, version); });
+    hideKdeDuring(job);
+    reconnectAfterRestarts();
 }
 
 } // namespace countersign

@@ -100,9 +100,10 @@ void Configuration::readDsn(const std::string &name,
         done(dsnOutsideKeychain(*connection));
         return;
     }
-    m_state->readStoredDsn(name, Limits::Clock::now(), [done](const Result<std::string> &dsn) {
-        done(dsn.and_then(parseDsn));
-    });
+    // The person needs no admitting, so this is never a call from before the guard.
+    m_state->readStoredDsn(
+        name, Limits::Clock::time_point::max(),
+        [done](const Result<std::string> &dsn) { done(dsn.and_then(parseDsn)); });
 }
 
 bool Configuration::isInMemoryOnly(const std::string &name) const

@@ -50,6 +50,20 @@ public:
         });
     }
 
+    // Also one that the file no longer points to, which a confirmation may bring back.
+    void readOverwritten(const Done &next)
+    {
+        if (!m_newDsn) {
+            next({});
+            return;
+        }
+        m_state.m_dsns.read(name(), Prompt::IfLocked, [this, next](const auto &dsn) {
+            if (dsn)
+                m_overwrittenDsn = *dsn;
+            next({});
+        });
+    }
+
     void store(const Done &next)
     {
         if (!m_newDsn) {
@@ -83,8 +97,8 @@ public:
             m_state.publish();
             next(m_outcome);
         };
-        if (m_previousDsn && !isRenamed())
-            m_state.m_dsns.write(name(), *m_previousDsn, report);
+        if (m_overwrittenDsn)
+            m_state.m_dsns.write(name(), *m_overwrittenDsn, report);
         else
             m_state.m_dsns.remove(name(), report);
     }
@@ -142,6 +156,7 @@ private:
     Rights m_inEffect;
     std::optional<std::string> m_newDsn;
     std::optional<std::string> m_previousDsn;
+    std::optional<std::string> m_overwrittenDsn;
     bool m_wasStored = false;
     bool m_isStored = false;
     Result<> m_outcome;
@@ -152,8 +167,9 @@ void Configuration::State::saveConnection(ConnectionEdit edit, const Done &done)
     using Save = ConnectionSave;
     const auto save = std::make_shared<Save>(*this, std::move(edit));
     run({loadRecord(Prompt::Never), std::bind_front(&Save::begin, save),
-         std::bind_front(&Save::readPrevious, save), std::bind_front(&Save::store, save),
-         std::bind_front(&Save::commitOrUndo, save), std::bind_front(&Save::removePrevious, save)},
+         std::bind_front(&Save::readPrevious, save), std::bind_front(&Save::readOverwritten, save),
+         std::bind_front(&Save::store, save), std::bind_front(&Save::commitOrUndo, save),
+         std::bind_front(&Save::removePrevious, save)},
         // Its steps' callbacks point to it.
         [save, done](const Result<> &outcome) {
             if (done)

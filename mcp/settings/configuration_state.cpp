@@ -71,8 +71,7 @@ void Configuration::State::publish()
     const bool wasStored = std::exchange(m_view.phase, m_guard.phase()) == Guard::Phase::Stored;
     const bool hasBeenServing = m_announced && m_announced->phase != Guard::Phase::Sealed;
     announce();
-    if (!wasStored && m_view.phase == Guard::Phase::Stored && hasBeenServing
-        && !m_view.unconfirmed.empty())
+    if (!wasStored && m_view.phase == Guard::Phase::Stored && hasBeenServing)
         m_guardedSince = Limits::Clock::now();
 }
 
@@ -93,10 +92,10 @@ void Configuration::State::noteKeychain(KeychainState state)
 // Notices a keychain that was unlocked or started since, and saves what could not be saved then.
 void Configuration::State::catchUp()
 {
-    const bool isMissed =
-        m_view.keychain != KeychainState::Available && hasKeychainConnection(m_view.written);
-    if (m_queue.isIdle()
-        && (isMissed || m_guard.isUnsaved() || m_guard.phase() == Guard::Phase::Sealed))
+    const bool isNeeded =
+        m_guard.phase() == Guard::Phase::Sealed || hasKeychainConnection(m_view.written);
+    const bool isMissed = isNeeded && m_view.keychain != KeychainState::Available;
+    if (m_queue.isIdle() && (isMissed || m_guard.isUnsaved()))
         askKeychain(Prompt::Never);
 }
 

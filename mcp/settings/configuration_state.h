@@ -85,7 +85,7 @@ private:
     std::vector<std::string> m_newDsns;
     bool m_hasSoundFile = false;
     bool m_mayAnnounce = false;
-    // Calls from before it were admitted on rights that turned out not to be confirmed.
+    // Calls from before it were admitted on rights that the stored record had no say in.
     Limits::Clock::time_point m_guardedSince;
     StepQueue m_queue;
     DsnStore m_dsns;

@@ -5,6 +5,16 @@
 #include <nlohmann/json.hpp>
 
 namespace countersign {
+namespace {
+
+// A DSN or a token may have been typed where a key belongs.
+std::string quotableKey(const std::string &key)
+{
+    const bool isWord = key.size() <= 32 && key.find_first_of(":=@") == std::string::npos;
+    return isWord ? key : "<a long or unusual key>";
+}
+
+} // namespace
 
 ObjectReader::ObjectReader(const Json &object, std::string path, std::string &problem)
     : m_object(object), m_path(std::move(path)), m_problem(problem)
@@ -31,7 +41,7 @@ void ObjectReader::readAll(const Read &readMembers)
             continue;
         // This outranks what it causes, such as a missing key.
         const std::vector<std::string> near = nearestMatches(item.key(), m_knownKeys);
-        m_problem = fmt::format("{}{} is not a setting{}", m_path, abbreviated(item.key()),
+        m_problem = fmt::format("{}{} is not a setting{}", m_path, quotableKey(item.key()),
                                 near.empty() ? "" : fmt::format(" (is {} meant?)", near.front()));
         return;
     }

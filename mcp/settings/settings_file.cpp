@@ -2,7 +2,7 @@
 
 #include "mcp/settings/settings_json.h"
 
-#include <QFile>
+#include <QFileInfo>
 #include <QSaveFile>
 #include <QStringDecoder>
 
@@ -13,6 +13,9 @@ constexpr qint64 maxFileBytes = 4 << 20;
 
 Result<Settings> readFile(QFile &file)
 {
+    // Opening a pipe would block.
+    if (!QFileInfo(file).isFile())
+        return fail(Error::Code::Invalid, "it is not a regular file, or a link to one");
     if (!file.open(QFile::ReadOnly))
         return fail(Error::Code::Unavailable, "{}", file.errorString().toStdString());
     if (file.size() > maxFileBytes)
@@ -31,7 +34,7 @@ Result<Settings> readFile(QFile &file)
 Result<Settings> loadSettings(const QString &path)
 {
     QFile file(path);
-    if (!file.exists())
+    if (!file.exists() && !QFileInfo(file).isSymLink())
         return Settings();
     return readFile(file).map_error([&path](const Error &error) {
         return Error{error.code, fmt::format("{}: {}{}", path.toStdString(), error.message,

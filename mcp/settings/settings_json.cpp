@@ -64,10 +64,24 @@ std::string readName(ObjectReader &reader, const char *key, const Settings &sett
 
 void readVariableName(ObjectReader &reader, const char *key, std::string &target)
 {
-    static const QRegularExpression variableName("^[A-Za-z_][A-Za-z0-9_]*$");
+    // One of our own tokens would pass for a name.
+    static const QRegularExpression variableName("^(?!cs_[0-9a-f]{32})[A-Za-z_][A-Za-z0-9_]*$");
     reader.text(key, target);
     if (!target.empty() && !variableName.match(QString::fromStdString(target)).hasMatch())
         reader.reject(key, "must be the bare name of an environment variable, not its value");
+}
+
+void readScopes(ObjectReader &reader, std::vector<std::string> &scopes)
+{
+    static const QRegularExpression word(R"(\A[\w:./@#*+=-]{1,128}\z)");
+    reader.textList("scopes", scopes);
+    for (std::string &scope : scopes) {
+        if (!word.match(QString::fromStdString(scope)).hasMatch())
+            reader.reject("scopes", R"(must each be one word, as in ["mcp:read", "mcp:write"])");
+        // Those that extensions check are theirs to spell.
+        if (startsWithIgnoringCase(scope, "mcp:") || startsWithIgnoringCase(scope, "db:"))
+            scope = lowered(scope);
+    }
 }
 
 ConnectionSettings readConnection(ObjectReader &reader, const Settings &settings)
@@ -100,7 +114,7 @@ ClientSettings readClient(ObjectReader &reader, const Settings &settings)
     reader.text("token_sha256", client.tokenSha256);
     client.tokenSha256 = lowered(client.tokenSha256);
     readVariableName(reader, "token_env", client.tokenEnv);
-    reader.textList("scopes", client.scopes);
+    readScopes(reader, client.scopes);
     if (reader.has("connections"))
         reader.textList("connections", client.connections.emplace());
 
@@ -118,7 +132,7 @@ ExtensionSettings readExtension(ObjectReader &reader, const Settings &settings)
 {
     ExtensionSettings extension{readName(reader, "module", settings, &Settings::extension)};
     reader.objectText("config", extension.config);
-    reader.textList("scopes", extension.scopes);
+    readScopes(reader, extension.scopes);
     reader.text("connection", extension.connection);
     return extension;
 }
@@ -128,8 +142,6 @@ void readSettings(ObjectReader &reader, Settings &settings)
     int version = formatVersion;
     reader.require("version");
     reader.integer("version", version, 1, 1000);
-    if (version > formatVersion)
-        reader.reject("version", "is that of a newer Countersign; upgrade to use this file");
     readNumbers(reader, settings, topNumbers);
     reader.eachObject("connections", [&](ObjectReader &item) {
         settings.connections.push_back(readConnection(item, settings));
@@ -183,6 +195,11 @@ Result<Settings> settingsFromJson(std::string_view text)
 {
     const Result<Json> json = parseJson(text);
     RETURN_IF_FAILED(json);
+    // Before its keys are judged, which a newer format may have more of.
+    if (const Json &version = member(*json, "version");
+        version.is_number() && version > formatVersion)
+        return fail(Error::Code::Invalid,
+                    "version is that of a newer Countersign; upgrade to use this file");
     Settings settings;
     RETURN_IF_FAILED(ObjectReader::read(
         *json, [&settings](ObjectReader &reader) { readSettings(reader, settings); }));
