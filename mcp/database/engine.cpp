@@ -1,5 +1,7 @@
 #include "mcp/database/engine.h"
 
+#include "mcp/database/odbc/odbc_session.h"
+#include "mcp/database/postgresql/postgresql_session.h"
 #include "mcp/database/sqlite/sqlite_session.h"
 
 namespace countersign {
@@ -12,13 +14,13 @@ Result<std::unique_ptr<Session>> openSession(const Dsn &dsn, const SessionOption
         return openSqliteSession(dsn, options, limits);
 
     case sql::Dialect::PostgreSql:
-        break;
+        return openPostgreSqlSession(dsn, options, limits);
 
     case sql::Dialect::MySql:
         break;
 
     case sql::Dialect::Odbc:
-        break;
+        return openOdbcSession(dsn, limits);
     }
     return fail(Error::Code::Unavailable, "This engine is not supported.");
 }

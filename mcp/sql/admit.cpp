@@ -13,13 +13,13 @@ Result<Classification> classify(Dialect dialect, const TokenList &tokens)
         return classifySqlite(tokens);
 
     case Dialect::PostgreSql:
-        break;
+        return classifyPostgreSql(tokens);
 
     case Dialect::MySql:
         break;
 
     case Dialect::Odbc:
-        break;
+        return classifyOdbc(tokens);
     }
     return fail(Error::Code::Refused, "This SQL dialect is not supported.");
 }

@@ -14,6 +14,8 @@ struct Classification {
 [[nodiscard]] Result<Classification> classifyQueryOrDml(const TokenList &tokens, size_t start = 0);
 
 // Each dialect's rules add its own kinds of read, and refuse what no approval could make safe.
+[[nodiscard]] Result<Classification> classifyOdbc(const TokenList &tokens);
+[[nodiscard]] Result<Classification> classifyPostgreSql(const TokenList &tokens);
 [[nodiscard]] Result<Classification> classifySqlite(const TokenList &tokens);
 
 } // namespace countersign::sql

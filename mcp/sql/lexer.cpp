@@ -1,6 +1,7 @@
 #include "mcp/sql/lexer.h"
 
 #include "mcp/base/text.h"
+#include "mcp/sql/odbc_lexing.h"
 
 namespace countersign::sql {
 namespace {
@@ -66,7 +67,7 @@ private:
             return quoted(Kind::String, c, m_dialect == MySql);
         if (c == '"' || (c == '`' && m_dialect != PostgreSql))
             return quoted(Kind::QuotedName, c, false);
-        if (c == '[' && m_dialect == Sqlite)
+        if (c == '[' && (m_dialect == Sqlite || m_dialect == Odbc))
             return through("]", Kind::QuotedName);
         if (isDigit(c) || (c == '.' && isDigit(peek(1))))
             return number();
@@ -235,7 +236,10 @@ Result<std::vector<Token>> tokenize(Dialect dialect, std::string_view text)
         return fail(Error::Code::Refused, "The SQL holds a NUL character (U+0000), at which the "
                                           "engine would stop reading. Remove it.");
     }
-    return Lexer(dialect, text).run();
+    Result<std::vector<Token>> tokens = Lexer(dialect, text).run();
+    if (tokens && dialect == Odbc)
+        RETURN_IF_FAILED(requireOneReading(*tokens));
+    return tokens;
 }
 
 std::string unquoted(std::string_view quoted)

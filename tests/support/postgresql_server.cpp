@@ -7,11 +7,6 @@
 namespace countersign::testing {
 namespace {
 
-QString programPath(const QString &name)
-{
-    return runCommand("pg_config", {"--bindir"}).trimmed() + "/" + name;
-}
-
 // Through the socket, which needs no password and no TLS.
 std::string adminConnection(const QString &folder, int port)
 {
@@ -21,6 +16,11 @@ std::string adminConnection(const QString &folder, int port)
 }
 
 } // namespace
+
+QString PostgreSqlServer::programPath(const QString &name)
+{
+    return runCommand("pg_config", {"--bindir"}).trimmed() + "/" + name;
+}
 
 PostgreSqlServer::PostgreSqlServer()
 {

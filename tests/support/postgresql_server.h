@@ -11,6 +11,9 @@ class PostgreSqlServer final : public TestDatabase {
 public:
     static constexpr const char *password = "marker-7Hq2xV";
 
+    // Of one of PostgreSQL's programs, such as psql.
+    [[nodiscard]] static QString programPath(const QString &name);
+
     PostgreSqlServer();
 
     [[nodiscard]] int port() const { return m_port; }

@@ -35,7 +35,7 @@ void EngineContract::init()
     database().run("DROP TABLE IF EXISTS t; CREATE TABLE t (id int primary key, name varchar(20)); "
                    "INSERT INTO t VALUES "
                    + joined(rows) + ";" + m_engine.setUpScript);
-    m_server = std::make_unique<TestServer>(database().dsn());
+    m_server = std::make_unique<TestServer>(dsn());
 }
 
 void EngineContract::cleanup()
@@ -48,19 +48,21 @@ void EngineContract::cleanupTestCase()
     m_engine = {};
 }
 
-void EngineContract::addCases(const QString &file)
+void EngineContract::addCases(const QString &file,
+                              std::optional<Json> (EngineContract::*adapt)(Json) const)
 {
     QTest::addColumn<QByteArray>("line");
     for (const QByteArray &line : readFile(testFile(file)).trimmed().split('\n')) {
-        const Json testCase = Json::parse(line.toStdString());
-        if (contains(testCase.at("engines"), m_engine.caseName) && appliesTo(testCase))
-            QTest::addRow("%.200s", testCase.at("sql").dump().c_str()) << line;
+        const std::optional<Json> testCase = (this->*adapt)(Json::parse(line.toStdString()));
+        if (testCase && contains(testCase->at("engines"), m_engine.caseName))
+            QTest::addRow("%.200s", testCase->at("sql").dump().c_str())
+                << QByteArray::fromStdString(testCase->dump());
     }
 }
 
 void EngineContract::answersReads_data()
 {
-    addCases("data/reads.jsonl");
+    addCases("data/reads.jsonl", &EngineContract::adaptedRead);
 }
 
 void EngineContract::answersReads()
@@ -84,7 +86,7 @@ void EngineContract::answersReads()
 
 void EngineContract::refuses_data()
 {
-    addCases("data/refusals.jsonl");
+    addCases("data/refusals.jsonl", &EngineContract::adaptedRefusal);
 }
 
 void EngineContract::refuses()

@@ -21,8 +21,14 @@ protected:
     [[nodiscard]] virtual Engine startEngine() = 0;
     // Whether the engine is still working on `slowValue`.
     [[nodiscard]] virtual bool isRunningSlowStatement() = 0;
-    // An engine that takes only some of its cases says what it does with the rest.
-    [[nodiscard]] virtual bool appliesTo(const Json &) const { return true; }
+    // For an engine that borrows another's cases: the case as it applies here, if it does.
+    [[nodiscard]] virtual std::optional<Json> adaptedRead(Json testCase) const { return testCase; }
+    [[nodiscard]] virtual std::optional<Json> adaptedRefusal(Json testCase) const
+    {
+        return testCase;
+    }
+    // How the product reaches the database.
+    [[nodiscard]] virtual std::string dsn() const { return database().dsn(); }
 
     [[nodiscard]] TestDatabase &database() const { return *m_engine.database; }
     [[nodiscard]] TestServer &server() const { return *m_server; }
@@ -54,7 +60,7 @@ private slots:
     void suggestsNearNames();
 
 private:
-    void addCases(const QString &file);
+    void addCases(const QString &file, std::optional<Json> (EngineContract::*adapt)(Json) const);
 
     Engine m_engine;
     std::unique_ptr<TestServer> m_server;

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "mcp/database/postgresql/postgresql_connect.h"
+
+#include <functional>
+#include <span>
+
+namespace countersign {
+
+// Sends several statements in one round trip, and stops them on the server when Limits say so.
+class PostgreSqlPipeline {
+public:
+    struct Step {
+        enum class Kind {
+            Run,
+            Prepare,
+            Describe, // What the step before it prepared.
+            // The steps after it run even if one before it has failed. Their own failure is not
+            // reported, and makes the connection unusable.
+            ThenCleanUp,
+        };
+
+        std::string text;
+        std::span<const sql::Value> params;
+        // Gets each row as a result of its own, then a result without rows. False means that
+        // nothing more is wanted, from this step or those after it.
+        std::function<bool(PGresult *)> receive;
+        Kind kind = Kind::Run;
+        size_t prefixLength = 0; // Of our own words before the caller's, for error positions.
+    };
+
+    explicit PostgreSqlPipeline(PostgreSqlHandle handle);
+
+    // Gives the first failure. On return the server has finished, or isUsable() is false.
+    [[nodiscard]] Result<> run(std::span<const Step> steps, const Limits &limits);
+
+    [[nodiscard]] bool isUsable() const { return m_isUsable; }
+    void abandon() { m_isUsable = false; }
+    // Looks, without waiting, for a farewell or the end of the stream.
+    [[nodiscard]] bool isConnected();
+    [[nodiscard]] PGconn *handle() const { return m_handle.get(); }
+
+private:
+    PostgreSqlHandle m_handle;
+    bool m_isUsable = true;
+};
+
+} // namespace countersign

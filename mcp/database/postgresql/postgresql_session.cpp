@@ -1,0 +1,290 @@
+#include "mcp/database/postgresql/postgresql_session.h"
+
+#include "mcp/base/text.h"
+#include "mcp/database/postgresql/postgresql_catalog.h"
+#include "mcp/database/postgresql/postgresql_pipeline.h"
+#include "mcp/database/postgresql/postgresql_statements.h"
+#include "mcp/database/postgresql/postgresql_types.h"
+#include "mcp/database/postgresql/postgresql_values.h"
+#include "mcp/sql/postgresql_rules.h"
+
+namespace countersign {
+namespace {
+
+using Step = PostgreSqlPipeline::Step;
+using Steps = std::vector<Step>;
+
+Limits cleanUpLimits()
+{
+    return {.timeout = std::chrono::seconds(1)};
+}
+
+Step keepingValue(const char *query, std::string &value)
+{
+    Step step;
+    step.text = query;
+    step.receive = [&value](PGresult *result) {
+        if (PQntuples(result) > 0)
+            value = PQgetvalue(result, 0, 0);
+        return true;
+    };
+    return step;
+}
+
+// Hands one statement's results to a sink.
+class Delivery {
+public:
+    Delivery(const PostgreSqlTypes &types, RowSink &sink) : m_types(types), m_sink(sink) {}
+
+    bool operator()(PGresult *result)
+    {
+        if (!m_hasBegun) {
+            unknownTypes = m_types.unknownIn(result);
+            if (!unknownTypes.empty())
+                return false;
+            m_sink.begin(m_types.columnsOf(result));
+            m_hasBegun = true;
+        }
+        return PQntuples(result) == 0 || m_sink.add(m_reader.firstRowOf(result));
+    }
+
+    std::vector<Oid> unknownTypes; // If there are any, the sink got nothing.
+
+private:
+    const PostgreSqlTypes &m_types;
+    RowSink &m_sink;
+    PostgreSqlRowReader m_reader;
+    bool m_hasBegun = false;
+};
+
+// Only a cursor keeps the server from making rows past the cap, and from holding back those before
+// it meanwhile. It also rules out parallel plans, so queries that need none go as they are.
+bool needsCursor(const sql::Admitted &statement, const sql::TokenList &tokens, size_t rowsWanted)
+{
+    return statement.verb != "SHOW" && statement.verb != "EXPLAIN" && std::in_range<int>(rowsWanted)
+           && !sql::isSummaryOrWithin(tokens, rowsWanted);
+}
+
+Steps throughCursor(const sql::Admitted &statement, size_t rowsWanted, Delivery &delivery)
+{
+    using namespace postgresql;
+    Steps steps{{.text = std::string(declareCursor) + statement.text,
+                 .params = statement.params,
+                 .prefixLength = declareCursor.size()}};
+    const size_t first = std::min(rowsWanted, firstBatchRows);
+    for (const size_t rows : {first, rowsWanted - first}) {
+        if (rows > 0)
+            steps.push_back({fetchFromCursor(rows, statement.text), {}, std::ref(delivery)});
+    }
+    return steps;
+}
+
+class PostgreSqlSession final : public Session {
+public:
+    explicit PostgreSqlSession(PostgreSqlHandle handle) : m_pipeline(std::move(handle)) {}
+
+    Result<> start(const Limits &limits)
+    {
+        std::string timeout;
+        RETURN_IF_FAILED(
+            m_pipeline.run(Steps{keepingValue(postgresql::accountTimeoutQuery, timeout),
+                                 keepingValue("SELECT current_user", m_role), m_types.learnUsual()},
+                           limits));
+        m_accountTimeout = toInteger(timeout).value_or(0);
+        return {};
+    }
+
+    Result<> read(const sql::Admitted &statement, RowSink &sink, const Limits &limits) override
+    {
+        const Result<sql::TokenList> tokens = screen(statement, limits);
+        RETURN_IF_FAILED(tokens);
+        return fetch(statement, needsCursor(statement, *tokens, limits.rowsWanted), sink, limits);
+    }
+
+    Result<> check(const sql::Admitted &statement, const Limits &limits) override
+    {
+        RETURN_IF_FAILED(screen(statement, limits));
+        std::vector<Oid> unknownTypes;
+        size_t placeholders = 0;
+        const auto inspect = [&](PGresult *description) {
+            unknownTypes = m_types.unknownIn(description);
+            placeholders = PQnparams(description);
+            return true;
+        };
+        RETURN_IF_FAILED(runReadOnly({{statement.text, statement.params, {}, Step::Kind::Prepare},
+                                      {.receive = inspect, .kind = Step::Kind::Describe}},
+                                     limits));
+        if (placeholders != statement.params.size())
+            return fail(Error::Code::Invalid,
+                        "Write a plain ? for each value in `params`, not $1.");
+        return unknownTypes.empty() ? Result<>()
+                                    : runReadOnly({m_types.learn(unknownTypes)}, limits);
+    }
+
+    Result<> begin(const Limits &limits) override
+    {
+        m_isWriting = true;
+        return m_pipeline.run(Steps{{"BEGIN ISOLATION LEVEL REPEATABLE READ"}}, limits);
+    }
+
+    Result<long long> write(const sql::Admitted &statement, RowSink &sink,
+                            const Limits &limits) override
+    {
+        if (!m_isWriting)
+            return fail(Error::Code::Database, "The transaction has ended.");
+        // A write cannot be repeated, so the types that it returns must be known beforehand.
+        RETURN_IF_FAILED(check(statement, limits));
+        Delivery delivery(m_types, sink);
+        bool isWanted = true;
+        long long affected = 0;
+        const auto receive = [&](PGresult *result) {
+            isWanted = isWanted && delivery(result);
+            affected = toInteger(PQcmdTuples(result)).value_or(0);
+            return true;
+        };
+        RETURN_IF_FAILED(runPinned({}, {{statement.text, statement.params, receive}}, {}, limits));
+        return affected;
+    }
+
+    Result<> commit(const Limits &limits) override
+    {
+        Result<> outcome = sendCommit(limits);
+        rollback();
+        return outcome;
+    }
+
+    void rollback() override
+    {
+        if (!std::exchange(m_isWriting, false))
+            return;
+        // Triggers and functions may have left settings, locks and temporary tables. Older servers
+        // also discard a role that the connection's options chose.
+        std::string role;
+        Steps steps{{"DISCARD ALL"}, keepingValue("SELECT current_user", role)};
+        if (!isIdle())
+            steps.insert(steps.begin(), {"ROLLBACK"});
+        if (!m_pipeline.run(steps, cleanUpLimits()) || role != m_role)
+            m_pipeline.abandon();
+    }
+
+    bool isReusable() override { return !m_isWriting && m_pipeline.isConnected() && isIdle(); }
+
+    std::unique_ptr<Catalog> catalog(const Limits &limits) override
+    {
+        std::optional<bool> isEncrypted;
+        if (PQhost(m_pipeline.handle())[0] != '/')
+            isEncrypted = PQsslInUse(m_pipeline.handle()) != 0;
+        return makePostgreSqlCatalog(*this, isEncrypted, limits);
+    }
+
+private:
+    bool isIdle() const { return PQtransactionStatus(m_pipeline.handle()) == PQTRANS_IDLE; }
+
+    Result<sql::TokenList> screen(const sql::Admitted &statement, const Limits &limits)
+    {
+        RETURN_IF_FAILED(PostgreSqlParameters::validate(statement.params));
+        Result<sql::TokenList> tokens =
+            sql::TokenList::of(sql::Dialect::PostgreSql, statement.text);
+        RETURN_IF_FAILED(tokens);
+        RETURN_IF_FAILED(postgresql::refuseExposedCredentials(
+            *tokens, [&](const sql::Admitted &probe, RowSink &sink) {
+                return fetch(probe, false, sink, limits);
+            }));
+        return tokens;
+    }
+
+    Result<> fetch(const sql::Admitted &statement, bool usesCursor, RowSink &sink,
+                   const Limits &limits)
+    {
+        for (;;) {
+            Delivery delivery(m_types, sink);
+            RETURN_IF_FAILED(runReadOnly(
+                usesCursor ? throughCursor(statement, limits.rowsWanted, delivery)
+                           : Steps{{statement.text, statement.params, std::ref(delivery)}},
+                limits));
+            if (delivery.unknownTypes.empty())
+                return {};
+            RETURN_IF_FAILED(runReadOnly({m_types.learn(delivery.unknownTypes)}, limits));
+        }
+    }
+
+    Result<> runReadOnly(Steps steps, const Limits &limits)
+    {
+        using namespace postgresql;
+        if (!m_isWriting) {
+            return runPinned({{"BEGIN READ ONLY"}}, std::move(steps),
+                             {{.kind = Step::Kind::ThenCleanUp},
+                              {"ROLLBACK"},
+                              {releaseLocks},
+                              {releaseStatements}},
+                             limits);
+        }
+        // Apart, since a cancel for the read would otherwise end the whole transaction.
+        const Result<> outcome =
+            runPinned({{enterRead[0]}, {enterRead[1]}}, std::move(steps), {}, limits);
+        const Result<> left =
+            m_pipeline.run(Steps{{leaveRead[0]}, {leaveRead[1]}}, cleanUpLimits());
+        return outcome ? left : outcome;
+    }
+
+    // A function can change the settings under the statement that calls it.
+    Result<> runPinned(Steps steps, Steps work, const Steps &after, const Limits &limits)
+    {
+        std::string stayedPinned;
+        steps.push_back({postgresql::pinSettings(limits, m_accountTimeout)});
+        std::ranges::move(work, std::back_inserter(steps));
+        steps.push_back(
+            keepingValue("SELECT pg_catalog.current_setting('extra_float_digits') = '3' "
+                         "AND pg_catalog.pg_client_encoding() = 'UTF8'",
+                         stayedPinned));
+        steps.insert(steps.end(), after.begin(), after.end());
+        RETURN_IF_FAILED(m_pipeline.run(steps, limits));
+        if (stayedPinned == "f") {
+            return fail(Error::Code::Refused,
+                        "A function changed client_encoding or extra_float_digits, so the values "
+                        "would not be exact. Give it a SET clause of its own for that.");
+        }
+        return {};
+    }
+
+    Result<> sendCommit(const Limits &limits)
+    {
+        if (!m_pipeline.isConnected())
+            return fail(Error::Code::Disconnected,
+                        "The connection to PostgreSQL was lost before the commit.");
+        std::string tag;
+        const auto keepTag = [&tag](PGresult *result) {
+            tag = PQcmdStatus(result);
+            return true;
+        };
+        const Result<> outcome = m_pipeline.run(Steps{{"COMMIT", {}, keepTag}}, limits);
+        // The server's word counts, also when a cancel came too late.
+        if (tag == "COMMIT" && m_isWriting)
+            return {};
+        if (outcome)
+            return fail(Error::Code::Database,
+                        "PostgreSQL had already rolled the transaction back.");
+        return fail({m_pipeline.isUsable() ? outcome.error().code : Error::Code::CommitUnknown,
+                     outcome.error().message});
+    }
+
+    PostgreSqlPipeline m_pipeline;
+    PostgreSqlTypes m_types;
+    std::string m_role;
+    long long m_accountTimeout = 0;
+    bool m_isWriting = false;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Session>>
+openPostgreSqlSession(const Dsn &dsn, const SessionOptions &options, const Limits &limits)
+{
+    Result<PostgreSqlHandle> handle = connectToPostgreSql(dsn, options.tunnelPort, limits);
+    RETURN_IF_FAILED(handle);
+    auto session = std::make_unique<PostgreSqlSession>(std::move(*handle));
+    RETURN_IF_FAILED(session->start(limits));
+    return session;
+}
+
+} // namespace countersign

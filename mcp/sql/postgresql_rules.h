@@ -1,0 +1,18 @@
+#pragma once
+
+#include "mcp/sql/token_list.h"
+
+namespace countersign::sql {
+
+// Refuses the functions, catalogues and clauses that no statement with this effect may use.
+[[nodiscard]] Result<> screenPostgreSql(const TokenList &tokens, Effect effect);
+
+// Views that are harmless on most servers, and show a credential on some.
+enum class SensitiveView { Settings, Statistics, ForeignServers };
+
+[[nodiscard]] std::vector<SensitiveView> sensitiveViewsIn(const TokenList &tokens);
+
+// Whether a query's own text keeps it within `rows`, or has it sum up its input before any row.
+[[nodiscard]] bool isSummaryOrWithin(const TokenList &tokens, size_t rows);
+
+} // namespace countersign::sql
