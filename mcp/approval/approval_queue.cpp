@@ -38,7 +38,7 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
     waiting->entry.statements = "[]";
 
     const std::scoped_lock lock(m_mutex);
-    if (const std::optional<Decision> refusal = refusalOf(request.client)) {
+    if (const std::optional<Decision> refusal = refusalOf(request)) {
         conclude(*waiting, *refusal);
         return;
     }
@@ -77,12 +77,20 @@ void ApprovalQueue::close()
     }
 }
 
-std::optional<Decision> ApprovalQueue::refusalOf(const std::string &client) const
+std::optional<Decision> ApprovalQueue::refusalOf(const ApprovalRequest &request) const
 {
     if (m_isClosed)
         return quitting();
-    const auto isClients = [&client](const auto &item) {
-        return item.second->entry.client == client;
+    size_t descriptionBytes = request.description.size();
+    for (const auto &[name, value] : request.details)
+        descriptionBytes += name.size() + value.size() + 32; // Each row costs, even an empty one.
+    if (descriptionBytes > maxDescriptionBytes) {
+        return Decision{Kind::Denied, fmt::format("The reason and its details are longer than {} "
+                                                  "KiB, which nobody can review. Shorten them.",
+                                                  maxDescriptionBytes >> 10)};
+    }
+    const auto isClients = [&request](const auto &item) {
+        return item.second->entry.client == request.client;
     };
     if (size_t(std::ranges::count_if(m_waiting, isClients)) < maxWaitingApprovalsPerClient)
         return std::nullopt;

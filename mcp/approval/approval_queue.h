@@ -8,6 +8,7 @@
 namespace countersign {
 
 inline constexpr size_t maxWaitingApprovalsPerClient = 100;
+inline constexpr size_t maxDescriptionBytes = 64 << 10; // With the details.
 
 // Sees that every request ends exactly once, and that whatever is not an approval is a denial.
 // A waiting request holds no thread and no session.
@@ -32,7 +33,7 @@ private:
         std::optional<std::stop_callback<Task>> onCancel;
     };
 
-    [[nodiscard]] std::optional<Decision> refusalOf(const std::string &client) const;
+    [[nodiscard]] std::optional<Decision> refusalOf(const ApprovalRequest &request) const;
     void settle(const std::string &id, const Decision &decision);
     void conclude(Waiting &waiting, const Decision &decision);
 

@@ -32,10 +32,14 @@ ToolResult ToolResult::text(std::string_view text, bool isError)
     return result;
 }
 
+std::string failureJson(const Error &error)
+{
+    return JsonObjectText().boolean("success", false).string("error", error.message).finish();
+}
+
 ToolResult ToolResult::failure(const Error &error)
 {
-    return text(JsonObjectText().boolean("success", false).string("error", error.message).finish(),
-                true);
+    return text(failureJson(error), true);
 }
 
 ToolResult ToolResult::of(const Result<std::string> &textOrFailure)

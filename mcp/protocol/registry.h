@@ -7,13 +7,15 @@
 
 namespace countersign {
 
+// {"success":false,"error":…}
+[[nodiscard]] std::string failureJson(const Error &error);
+
 struct ToolResult {
     std::string contentJson; // A list of MCP content blocks.
     bool isError = false;
     std::string structuredJson;
 
     [[nodiscard]] static ToolResult text(std::string_view text, bool isError = false);
-    // {"success":false,"error":…}
     [[nodiscard]] static ToolResult failure(const Error &error);
     [[nodiscard]] static ToolResult of(const Result<std::string> &textOrFailure);
 };

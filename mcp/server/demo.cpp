@@ -7,6 +7,7 @@
 #include <sqlite3.h>
 
 namespace countersign {
+namespace {
 
 ConnectionSettings demoConnection(const Home &home)
 {
@@ -15,6 +16,15 @@ ConnectionSettings demoConnection(const Home &home)
                 {.dialect = sql::Dialect::Sqlite, .database = home.demoFile().toStdString()}),
             .mode = QueryMode::ReadWrite,
             .environment = Environment::Development};
+}
+
+} // namespace
+
+const ConnectionSettings *findDemoConnection(const Settings &settings, const Home &home)
+{
+    const auto found =
+        std::ranges::find(settings.connections, demoConnection(home).dsn, &ConnectionSettings::dsn);
+    return found == settings.connections.end() ? nullptr : &*found;
 }
 
 Result<> createDemoShop(const Home &home)
@@ -44,11 +54,9 @@ Result<> createDemoShop(const Home &home)
 
 std::string addDemoConnection(Settings &settings, const Home &home)
 {
-    ConnectionSettings demo = demoConnection(home);
-    const auto existing =
-        std::ranges::find(settings.connections, demo.dsn, &ConnectionSettings::dsn);
-    if (existing != settings.connections.end())
+    if (const ConnectionSettings *existing = findDemoConnection(settings, home))
         return existing->name;
+    ConnectionSettings demo = demoConnection(home);
     for (int number = 2; settings.connection(demo.name); ++number)
         demo.name = fmt::format("demo-{}", number);
     settings.connections.push_back(demo);

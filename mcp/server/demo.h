@@ -5,8 +5,9 @@
 
 namespace countersign {
 
-// The connection to the home's demo shop, whether or not its file exists yet.
-[[nodiscard]] ConnectionSettings demoConnection(const Home &home);
+// Null if no connection leads to the home's demo shop.
+[[nodiscard]] const ConnectionSettings *findDemoConnection(const Settings &settings,
+                                                           const Home &home);
 // Creates the file, unless it is there.
 [[nodiscard]] Result<> createDemoShop(const Home &home);
 // Adds the demo's connection under a free name, unless it is there. Returns its name.

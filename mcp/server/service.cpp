@@ -150,29 +150,34 @@ Result<int> Service::listenForHttp(int port)
 Result<> Service::listenForBridges()
 {
     Parts &parts = *m_parts;
-    const auto greet = [&parts](std::string_view line) {
-        Greeting greeting = Greeting::parse(line);
-        if (greeting.asksToShowWindow && parts.onShowRequested)
-            parts.onShowRequested();
-        return byToken(parts.clients, std::move(greeting.token));
+    const auto serve = [&parts](const std::shared_ptr<ByteStream> &stream) {
+        const auto greet = [&parts, stream](std::string_view line) {
+            Greeting greeting = Greeting::parse(line);
+            if (greeting.asksToShowWindow && parts.onShowRequested) {
+                parts.onShowRequested();
+                stream->write("\n");
+            }
+            return byToken(parts.clients, std::move(greeting.token));
+        };
+        serveLines(parts.loop, parts.dispatcher, stream, {.greet = greet});
     };
-    auto listener = listenOnLocalSocket(
-        parts.loop, parts.home.socketFile(), [&parts, greet](std::shared_ptr<ByteStream> stream) {
-            serveLines(parts.loop, parts.dispatcher, std::move(stream), {.greet = greet});
-        });
+    auto listener = listenOnLocalSocket(parts.loop, parts.home.socketFile(), serve);
     RETURN_IF_FAILED(listener);
     parts.bridgeListener = std::move(*listener);
     return {};
 }
 
-void Service::serveStandardStreams(const std::string &token, Task onEnd)
+Task Service::takeStandardStreams(const std::string &token, Task onEnd)
 {
+    Parts &parts = *m_parts;
     const auto owner = std::make_shared<const Caller>(
-        Caller{.name = "stdio", .scopes = {std::string(scope::read), std::string(scope::write)}});
+        Caller{.name = "(stdio)", .scopes = {std::string(scope::read), std::string(scope::write)}});
     const LineOptions::Identify asOwner = [owner] { return owner; };
-    serveLines(m_parts->loop, m_parts->dispatcher, takeStandardStreams(m_parts->loop),
-               {.identify = token.empty() ? asOwner : byToken(m_parts->clients, token),
-                .onEnd = std::move(onEnd)});
+    const LineOptions options{.identify = token.empty() ? asOwner : byToken(parts.clients, token),
+                              .onEnd = std::move(onEnd)};
+    return [&parts, options, streams = countersign::takeStandardStreams(parts.loop)] {
+        serveLines(parts.loop, parts.dispatcher, streams, options);
+    };
 }
 
 void Service::drain()

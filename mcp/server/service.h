@@ -37,8 +37,9 @@ public:
     // Replaces an earlier HTTP listener. Returns the port.
     [[nodiscard]] Result<int> listenForHttp(int port);
     [[nodiscard]] Result<> listenForBridges();
-    // Whoever started this process could open its databases anyway, so `token` may be empty.
-    void serveStandardStreams(const std::string &token, Task onEnd);
+    // Returns the task that starts serving them. Whoever started this process could open its
+    // databases anyway, so `token` may be empty.
+    [[nodiscard]] Task takeStandardStreams(const std::string &token, Task onEnd);
 
     // Denies what waits for approval, cancels every call and lets the replies out.
     void drain();

@@ -64,21 +64,9 @@ private:
     ResultWriter m_writer;
 };
 
-template <typename Produce>
-Result<std::string> fromCatalog(DatabaseAccess &database, const CallContext &call,
-                                std::string_view connection, Produce produce)
-{
-    Result<std::string> json;
-    RETURN_IF_FAILED(database.inspect(
-        call, connection, [&](Catalog &catalog, const ConnectionSettings &settings) -> Result<> {
-            json = produce(catalog, settings);
-            RETURN_IF_FAILED(json);
-            return {};
-        }));
-    return json;
-}
+} // namespace
 
-Result<std::vector<TableSummary>> sortedTables(Catalog &catalog, std::string_view pattern = {})
+Result<std::vector<TableSummary>> sortedTables(Catalog &catalog, std::string_view pattern)
 {
     Result<std::vector<TableSummary>> tables = catalog.tables();
     RETURN_IF_FAILED(tables);
@@ -91,7 +79,12 @@ Result<std::vector<TableSummary>> sortedTables(Catalog &catalog, std::string_vie
     return tables;
 }
 
-} // namespace
+Result<TableDescription> describeOne(Catalog &catalog, const TableSummary &table)
+{
+    return catalog.describe({&table, 1}).map([](std::vector<TableDescription> &&all) {
+        return std::move(all.at(0));
+    });
+}
 
 Result<std::string> listConnections(const DatabaseAccess &database, const CallContext &call)
 {
@@ -187,11 +180,11 @@ Result<std::string> describeTable(DatabaseAccess &database, const CallContext &c
             const auto found = catalog.tables().and_then(
                 [table](const auto &tables) { return findTable(tables, table); });
             RETURN_IF_FAILED(found);
-            const auto descriptions = catalog.describe({&*found, 1});
-            RETURN_IF_FAILED(descriptions);
+            const auto description = describeOne(catalog, *found);
+            RETURN_IF_FAILED(description);
             return JsonObjectText()
                 .boolean("success", true)
-                .merge(tableJson(descriptions->front()))
+                .merge(tableJson(*description))
                 .finish();
         });
 }

@@ -40,6 +40,15 @@ std::string Greeting::toLine() const
            + "\n";
 }
 
+bool askToShowWindow(const Descriptor &socket)
+{
+    writeAll(socket.get(), Greeting{.asksToShowWindow = true}.toLine());
+    ::shutdown(socket.get(), SHUT_WR);
+    pollfd readable{.fd = socket.get(), .events = POLLIN};
+    char answer = 0;
+    return ::poll(&readable, 1, 5000) > 0 && ::read(socket.get(), &answer, 1) == 1;
+}
+
 bool bridgeStandardStreams(const Descriptor &socket)
 {
     const auto inputHasEnded = std::make_shared<std::atomic<bool>>(false);

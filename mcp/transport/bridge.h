@@ -13,6 +13,9 @@ struct Greeting {
     [[nodiscard]] std::string toLine() const;
 };
 
+// False if the server has no window: only one that has answers this greeting, with an empty line.
+[[nodiscard]] bool askToShowWindow(const Descriptor &socket);
+
 // Copies standard input to `socket` and `socket` to standard output, until the server closes it.
 // Returns whether that was because the input had ended.
 [[nodiscard]] bool bridgeStandardStreams(const Descriptor &socket);

@@ -50,9 +50,8 @@ PendingCall::PendingCall(int port, const QByteArray &target, const QByteArray &t
     m_http->send("POST", target, headers, QByteArray::fromStdString(message.dump()));
 }
 
-ToolReply PendingCall::reply()
+ToolReply ToolReply::of(const Json &message)
 {
-    const Json message = response();
     const Json &result = member(message, "result");
     if (result.is_null())
         return {true, message.dump(), {{"error", "No result: " + message.dump()}}};

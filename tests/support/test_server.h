@@ -39,6 +39,8 @@ struct ToolReply {
     std::string text;
     Json json; // `text`, parsed.
 
+    // From a message with a "result".
+    [[nodiscard]] static ToolReply of(const Json &message);
     [[nodiscard]] std::string error() const { return std::string(stringMember(json, "error")); }
     [[nodiscard]] std::string status() const { return std::string(stringMember(json, "status")); }
     [[nodiscard]] const Json &rows() const { return member(json, "rows"); }
@@ -52,7 +54,7 @@ public:
 
     [[nodiscard]] HttpClient &http() { return *m_http; }
     [[nodiscard]] Json response() { return m_http->receive().json(); }
-    [[nodiscard]] ToolReply reply();
+    [[nodiscard]] ToolReply reply() { return ToolReply::of(response()); }
 
 private:
     std::unique_ptr<HttpClient> m_http;

@@ -1,32 +1,50 @@
 #include "tests/support/testing.h"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 
 namespace countersign::testing {
 namespace {
 
-QMap<QString, QObject *(*)()> &registeredTests()
+struct RegisteredTest {
+    QString file;
+    QObject *(*create)() = nullptr;
+};
+
+QMap<QString, RegisteredTest> &registeredTests()
 {
-    static QMap<QString, QObject *(*)()> tests;
+    static QMap<QString, RegisteredTest> tests;
     return tests;
+}
+
+// moc does not know raw strings. One with an odd quote or a // can hide the slots after it.
+void requireEverySlot(const QString &file, const QMetaObject &type)
+{
+    const QString source = readFile(testFile(file.section("tests/", -1)));
+    const QRegularExpression slot(R"(\n    void (\w+\(\))\s*\{)");
+    for (const auto &match : slot.globalMatch(source, source.indexOf("private slots:"))) {
+        if (type.indexOfSlot(qPrintable(match.captured(1))) < 0)
+            qFatal("moc did not see %s, so it would not run", qPrintable(match.captured(1)));
+    }
 }
 
 } // namespace
 
 int runNamedTest(int argc, char **argv)
 {
-    const auto create = argc > 1 ? registeredTests().value(argv[1]) : nullptr;
+    const auto [file, create] = registeredTests().value(argc > 1 ? argv[1] : "");
     if (!create) {
         qWarning("Name one of: %s", qPrintable(registeredTests().keys().join(' ')));
         return 2;
     }
     const std::unique_ptr<QObject> test(create());
+    requireEverySlot(file, *test->metaObject());
     return QTest::qExec(test.get(), argc - 1, argv + 1);
 }
 
 bool registerTest(const char *file, QObject *(*create)())
 {
-    registeredTests().insert(QFileInfo(file).baseName(), create);
+    registeredTests().insert(QFileInfo(file).baseName(), {file, create});
     return true;
 }
 

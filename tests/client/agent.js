@@ -1,0 +1,53 @@
+// An agent for the end-to-end tests, on the official MCP clients with their defaults.
+// Usage: agent.js legacy|modern URL, or agent.js legacy|modern PROGRAM [ARGUMENT...]
+// Reads one command a line, and prints one event a line. The token is in COUNTERSIGN_TOKEN.
+import { createInterface } from "node:readline";
+
+const [era, target, ...args] = process.argv.slice(2);
+const token = process.env.COUNTERSIGN_TOKEN;
+const isModern = era === "modern";
+const report = (event) => console.log(JSON.stringify(event));
+
+const modules = isModern
+  ? ["client", "client/stdio"]
+  : ["sdk/client/index.js", "sdk/client/stdio.js", "sdk/client/streamableHttp.js"];
+const { Client, StdioClientTransport, StreamableHTTPClientTransport } = Object.assign(
+  {},
+  ...(await Promise.all(modules.map((name) => import(`@modelcontextprotocol/${name}`)))),
+);
+
+const client = new Client(
+  { name: "test-agent", version: "1" },
+  {
+    ...(isModern && { versionNegotiation: { mode: "auto" } }),
+    listChanged: { tools: { onChanged: (_, tools) => report({ id: "toolsChanged", tools }) } },
+  },
+);
+const transport = target.startsWith("http")
+  ? new StreamableHTTPClientTransport(new URL(target), {
+      requestInit: { headers: { Authorization: `Bearer ${token}` } },
+    })
+  : new StdioClientTransport({ command: target, args, env: { COUNTERSIGN_TOKEN: token } });
+
+const reportOutcome = (id, promise) =>
+  promise.then(
+    (result) => report({ id, result }),
+    (error) => report({ id, error: String(error) }),
+  );
+await reportOutcome(
+  "connect",
+  client.connect(transport).then(() => client.getNegotiatedProtocolVersion?.() ?? "legacy"),
+);
+
+const controllers = new Map();
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "cancel") {
+    controllers.get(id).abort();
+    continue;
+  }
+  const { signal } = controllers.set(id, new AbortController()).get(id);
+  const takesResultSchema = method === "callTool" && !isModern;
+  reportOutcome(id, client[method](params, ...(takesResultSchema ? [undefined] : []), { signal }));
+}
+await client.close();
