@@ -1,0 +1,115 @@
+#include "ui/approval/sql_listing.h"
+
+#include "ui/widgets/visible_text.h"
+
+namespace countersign::ui {
+namespace {
+
+bool hasRightToLeftLetters(std::string_view text)
+{
+    if (std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; }))
+        return false;
+    return std::ranges::any_of(qt(text).toUcs4(), [](char32_t c) {
+        const QChar::Direction direction = QChar::direction(c);
+        return direction == QChar::DirR || direction == QChar::DirAL || direction == QChar::DirAN;
+    });
+}
+
+class ListingBuilder {
+public:
+    void addHeading(const QString &text)
+    {
+        if (!listing.lines.empty())
+            listing.lines.emplace_back();
+        listing.lines.emplace_back();
+        addToLine(text, SqlStyle::Heading);
+    }
+
+    void addStatement(sql::Dialect dialect, const sql::Statement &statement)
+    {
+        m_number = 0;
+        startLine();
+        const char *shown = statement.text.data();
+        auto param = statement.params.begin();
+        for (const sql::Token &token :
+             sql::tokenize(dialect, statement.text).value_or(std::vector<sql::Token>())) {
+            const bool isBound =
+                token.kind == sql::Token::Kind::Placeholder && param != statement.params.end();
+            const SqlStyle style = isBound ? SqlStyle::Parameter : styleOf(token);
+            if (style == SqlStyle::Plain && !hasRightToLeftLetters(token.text))
+                continue;
+            add({shown, token.text.begin()}, SqlStyle::Plain);
+            std::string_view text = token.text;
+            // Leave a comment's CR with the LF that follows it.
+            if (style == SqlStyle::Comment && text.ends_with('\r'))
+                text.remove_suffix(1);
+            const std::string written = isBound ? sql::displayLiteral(*param++) : std::string(text);
+            add(written, style);
+            // Without this mark, two Hebrew or Arabic values in a list would swap places on the
+            // screen.
+            if (hasRightToLeftLetters(written))
+                listing.lines.back().text += QChar(0x200E);
+            shown = text.end();
+        }
+        add({shown, statement.text.data() + statement.text.size()}, SqlStyle::Plain);
+    }
+
+    SqlListing listing;
+
+private:
+    void startLine() { listing.lines.push_back({.number = ++m_number}); }
+
+    void add(std::string_view text, SqlStyle style)
+    {
+        for (const TextRun &run : revealedRuns(qt(text))) {
+            listing.markerCount += run.isMarker ? 1 : 0;
+            bool isFirst = true;
+            for (const QStringView part : QStringView(run.text).tokenize(u'\n')) {
+                if (!std::exchange(isFirst, false))
+                    startLine();
+                addToLine(part, run.isMarker ? SqlStyle::Marker : style);
+            }
+        }
+    }
+
+    void addToLine(QStringView text, SqlStyle style)
+    {
+        while (!text.isEmpty()) {
+            if (listing.lines.back().text.size() >= SqlListing::maxLineLength)
+                listing.lines.emplace_back();
+            SqlListing::Line &line = listing.lines.back();
+            qsizetype length = std::min<qsizetype>(text.size(), SqlListing::maxLineLength);
+            length -= length < text.size() && text[length].isLowSurrogate() ? 1 : 0;
+            if (style != SqlStyle::Plain)
+                line.spans.push_back({int(line.text.size()), int(length), style});
+            line.text += text.first(length);
+            text = text.sliced(length);
+        }
+    }
+
+    int m_number = 0;
+};
+
+} // namespace
+
+SqlListing SqlListing::of(sql::Dialect dialect, std::span<const sql::Statement> statements)
+{
+    ListingBuilder builder;
+    for (size_t i = 0; i < statements.size(); ++i) {
+        if (statements.size() > 1)
+            builder.addHeading(QString(" Statement %1 of %2 ").arg(i + 1).arg(statements.size()));
+        builder.addStatement(dialect, statements[i]);
+    }
+    return std::move(builder.listing);
+}
+
+QString SqlListing::text() const
+{
+    QString all;
+    for (const Line &line : lines)
+        all.append(line.text).append(u'\n');
+    all.chop(1);
+    return all;
+}
+
+} // namespace countersign::ui

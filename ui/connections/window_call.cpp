@@ -1,0 +1,32 @@
+#include "ui/connections/window_call.h"
+
+#include "mcp/settings/settings.h"
+
+#include <QThreadPool>
+
+namespace countersign::ui {
+
+CallContext WindowCall::start(std::string operation)
+{
+    // No client can have this name.
+    static const auto person = std::make_shared<const Caller>(
+        Caller{.name = "(window)", .scopes = {std::string(scope::read)}});
+    cancel();
+    m_stop = {};
+    return {.caller = person,
+            .transport = "window",
+            .operation = std::move(operation),
+            .cancellation = m_stop.get_token()};
+}
+
+void WindowCall::cancel()
+{
+    // Elsewhere, since stopping a statement may mean talking to its server.
+    if (m_stop.stop_possible())
+        QThreadPool::globalInstance()->start(
+            [stop = std::exchange(m_stop, std::stop_source(std::nostopstate))] {
+                stop.request_stop();
+            });
+}
+
+} // namespace countersign::ui

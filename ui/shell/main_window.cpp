@@ -1,0 +1,81 @@
+#include "ui/shell/main_window.h"
+
+#include "ui/connections/connections_page.h"
+#include "ui/extensions/extensions_page.h"
+#include "ui/shell/notices.h"
+#include "ui/shell/sidebar.h"
+#include "ui/start/start_page.h"
+#include "ui/state/app_state.h"
+#include "ui/widgets/controls.h"
+
+#include <QApplication>
+#include <QMessageBox>
+#include <QScreen>
+#include <QShortcut>
+#include <QStackedLayout>
+#include <QSystemTrayIcon>
+
+namespace countersign::ui {
+
+MainWindow::MainWindow(AppState &state)
+{
+    setWindowTitle("Countersign");
+    setWindowIcon(logo());
+    setMinimumSize(940, 600);
+    resize(QSize(1240, 780).boundedTo(screen()->availableSize()));
+
+    auto *sidebar = new Sidebar(state);
+    auto *pages = new QStackedLayout;
+    setLayout(row({sidebar, {column({makeNotices(state), {pages, 1}}, 0), 1}}, 0));
+    const auto addPage = [&](const QString &title, const QString &iconName, QWidget *page) {
+        page->setAccessibleName(title);
+        pages->addWidget(page);
+        sidebar->addPage(title, iconName);
+    };
+    auto *connections = new ConnectionsPage(state);
+    const auto addConnection = [sidebar, connections] {
+        sidebar->choose(1);
+        connections->addConnection();
+    };
+    addPage("Start", "start", new StartPage(state, addConnection));
+    addPage("Connections", "database", connections);
+    addPage("Extensions", "extension", new ExtensionsPage(state));
+
+    connect(sidebar, &Sidebar::pageChosen, pages, &QStackedLayout::setCurrentIndex);
+    connect(&state, &AppState::showRequested, this, &MainWindow::bringToFront);
+    new QShortcut(Qt::CTRL | Qt::Key_N, this, addConnection);
+    new QShortcut(Qt::CTRL | Qt::Key_Q, this, [] { QApplication::exit(0); });
+    // No control starts with a focus ring.
+    setFocus();
+}
+
+void MainWindow::bringToFront()
+{
+    setWindowState(windowState() & ~Qt::WindowMinimized);
+    show();
+    raise();
+    activateWindow();
+}
+
+void MainWindow::closeEvent(QCloseEvent *)
+{
+    // Without a tray icon, nothing would show that the server is still running.
+    if (!QSystemTrayIcon::isSystemTrayAvailable())
+        QApplication::exit(0);
+}
+
+bool MainWindow::focusNextPrevChild(bool next)
+{
+    // Here, because pages add and remove widgets as the settings change.
+    orderTabsByLayout(this);
+    return QWidget::focusNextPrevChild(next);
+}
+
+void showStartFailure(const std::string &message)
+{
+    QMessageBox box(QMessageBox::Critical, "Countersign cannot start", revealed(message));
+    box.setTextFormat(Qt::PlainText);
+    box.exec();
+}
+
+} // namespace countersign::ui

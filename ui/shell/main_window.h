@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QWidget>
+
+#include <string>
+
+namespace countersign::ui {
+
+class AppState;
+
+class MainWindow final : public QWidget {
+public:
+    explicit MainWindow(AppState &state);
+
+    void bringToFront();
+
+private:
+    void closeEvent(QCloseEvent *event) override;
+    bool focusNextPrevChild(bool next) override;
+};
+
+// For a failure that leaves no window to show it in. Blocks until it is dismissed.
+void showStartFailure(const std::string &message);
+
+} // namespace countersign::ui
