@@ -1,0 +1,15 @@
+#pragma once
+
+#include "mcp/settings/home.h"
+
+class QCommandLineParser;
+
+namespace countersign {
+
+// Adds the options that both programs have, parses, and opens the home that they name.
+[[nodiscard]] Result<Home> processCommandLine(QCommandLineParser &parser);
+
+// Prints the message to standard error, and returns the exit code of a failure.
+int reportFailure(const Error &error);
+
+} // namespace countersign

@@ -1,0 +1,51 @@
+#include "app/command_line.h"
+#include "app/commands.h"
+#include "extensions/host/discovery.h"
+#include "mcp/doctor/doctor.h"
+
+#include <QCommandLineParser>
+
+#include <iostream>
+
+using namespace countersign;
+
+int main(int argc, char **argv)
+{
+    const QCoreApplication application(argc, argv);
+    QCommandLineParser parser;
+    parser.setApplicationDescription(
+        "Countersign's MCP server, without a window.\n\n"
+        "Commands:\n"
+        "  (none)        Bridge standard input and output to the desktop app, starting it if\n"
+        "                needed. The token is in COUNTERSIGN_TOKEN.\n"
+        "  serve         Run the standalone server. It never opens the keychain.\n"
+        "  doctor        Check the settings, the keychain, the port and every connection.\n"
+        "  audit verify  Check the audit log's hash chain.\n"
+        "  audit export  Print the audit log as JSON Lines.");
+    parser.addPositionalArgument("command", "One of the above.", "[command]");
+    parser.addOption({"stdio", "serve: use standard input and output, not HTTP."});
+    parser.addOption({"demo", "serve: add the demo shop."});
+    const Result<Home> home = processCommandLine(parser);
+    if (!home)
+        return reportFailure(home.error());
+
+    const QString command = parser.positionalArguments().join(' ');
+    const ServeOptions serve{parser.isSet("stdio"), parser.isSet("demo")};
+    if (command == "serve")
+        return runServe(*home, serve);
+    if (serve.usesStdio || serve.addsDemo)
+        return reportFailure(
+            {Error::Code::Invalid, "--stdio and --demo go with the command serve."});
+    if (command.isEmpty())
+        return runBridge(*home);
+    if (command == "doctor")
+        return runDoctor(*home, std::bind_front(extensionCodeDigest, extensionFolders(*home)),
+                         std::cout);
+    if (command == "audit verify")
+        return runAuditVerify(*home);
+    if (command == "audit export")
+        return runAuditExport(*home);
+    return reportFailure(
+        {Error::Code::Invalid,
+         fmt::format("There is no command \"{}\". See --help.", command.toStdString())});
+}

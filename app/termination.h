@@ -1,0 +1,8 @@
+#pragma once
+
+namespace countersign {
+
+// Makes Ctrl+C, SIGTERM and a closed terminal leave the event loop, so that the server can drain.
+void exitEventLoopOnSignals();
+
+} // namespace countersign
