@@ -13,14 +13,14 @@ target_link_libraries(countersign_test_support
 target_compile_definitions(countersign_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_precompile_headers(countersign_test_support PRIVATE ${COUNTERSIGN_COMMON_HEADERS} <QTest>)
 
-# One executable for a folder's tests; CTest runs each NAME_test.cpp in a process of its own.
-function(countersign_tests target folder)
+# One executable for the tests in some folders; CTest runs each NAME_test.cpp in a process of its own.
+function(countersign_tests target folders)
     add_executable(${target})
-    countersign_sources(${target} ${folder})
+    countersign_sources(${target} ${folders})
     target_link_libraries(${target} PRIVATE countersign_test_support ${ARGN})
-    target_precompile_headers(${target} REUSE_FROM countersign_test_support)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    get_target_property(files ${target} SOURCES)
+    list(FILTER files INCLUDE REGEX _test.cpp$)
     foreach(file IN LISTS files)
         cmake_path(GET file STEM name)
         add_test(NAME ${name} COMMAND ${target} ${name})
@@ -29,3 +29,12 @@ function(countersign_tests target folder)
 endfunction()
 
 countersign_tests(mcp-tests mcp)
+target_precompile_headers(mcp-tests REUSE_FROM countersign_test_support)
+
+add_library(probe MODULE plugins/probe.cpp)
+target_link_libraries(probe PRIVATE Countersign::sdk)
+set_target_properties(probe PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+
+countersign_tests(desktop-tests "extensions;ui;end_to_end" countersign_ui)
+target_precompile_headers(desktop-tests PRIVATE ${COUNTERSIGN_COMMON_HEADERS} <QTest> <QApplication>)
+add_dependencies(desktop-tests programs probe)

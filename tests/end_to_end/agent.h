@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tests/support/test_server.h"
+
+#include <QProcess>
+
+namespace countersign::testing {
+
+// A program of build/bin.
+[[nodiscard]] QString program(const QString &name);
+
+// The official MCP client, in a process of its own: tests/client/agent.js.
+class Agent {
+public:
+    // `target` is a URL, or a program and its arguments.
+    Agent(const QString &era, const QStringList &target, const QString &token);
+    ~Agent();
+
+    // `method` is one of the client's, such as listTools. Returns the id to wait for.
+    std::string start(const std::string &method, const Json &params = Json::object());
+    std::string startTool(const std::string &tool, const Json &arguments);
+    void cancel(const std::string &id);
+    // With "result" or "error". The ids "connect" and "toolsChanged" come by themselves.
+    [[nodiscard]] Json waitFor(const std::string &id);
+    [[nodiscard]] ToolReply reply(const std::string &id);
+    void kill();
+
+private:
+    QProcess m_process;
+    int m_lastId = 0;
+    std::vector<Json> m_events;
+};
+
+} // namespace countersign::testing

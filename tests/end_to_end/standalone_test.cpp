@@ -1,0 +1,144 @@
+#include "tests/end_to_end/agent.h"
+#include "tests/support/server_process.h"
+#include "tests/support/sqlite_database.h"
+
+#include <QTcpServer>
+
+namespace countersign::testing {
+
+class StandaloneTest : public QObject {
+    Q_OBJECT
+
+    struct Run {
+        int exitCode;
+        std::string output;
+        std::string errors;
+    };
+
+    std::optional<QTemporaryDir> m_home;
+
+    Run run(const QStringList &arguments, const QByteArray &input = {},
+            const QString &name = "countersign-mcp") const
+    {
+        QProcess process;
+        process.start(program(name), arguments + QStringList{"--home", m_home->path()});
+        process.write(input);
+        process.closeWriteChannel();
+        process.waitForFinished();
+        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+                process.readAllStandardOutput().toStdString(),
+                process.readAllStandardError().toStdString()};
+    }
+
+    void writeSettings(const QString &members) const
+    {
+        writeFile(m_home->filePath("settings.json"),
+                  ("{\"version\": 1, " + members + "}").toUtf8());
+    }
+
+private slots:
+    void init() { m_home.emplace(); }
+
+    void servesTheDemoOverStdioAndCannotWrite_data()
+    {
+        QTest::addColumn<QString>("era");
+        QTest::newRow("legacy") << "legacy";
+        QTest::newRow("modern") << "modern";
+    }
+
+    void servesTheDemoOverStdioAndCannotWrite()
+    {
+        QFETCH(QString, era);
+        Agent agent(
+            era,
+            {program("countersign-mcp"), "serve", "--stdio", "--demo", "--home", m_home->path()},
+            "");
+
+        QCOMPARE(
+            agent
+                .reply(agent.startTool("execute_query", {{"query", "SELECT count(*) FROM orders"}}))
+                .rows(),
+            Json::parse("[[1200]]"));
+        const ToolReply write = agent.reply(
+            agent.startTool("execute_write_query", {{"query", "DELETE FROM order_items"}}));
+
+        QCOMPARE(write.status(), "denied");
+        QCOMPARE(SqliteDatabase(m_home->filePath("demo-shop.db"))
+                     .run("SELECT count(*) FROM order_items"),
+                 "3000");
+        QVERIFY(!QFile::exists(m_home->filePath("settings.json")));
+    }
+
+    void servesHttpWithAnExtension()
+    {
+        const int port = freePort();
+        qputenv("TEST_TOKEN", "secret");
+        writeSettings(
+            QString(
+                R"("port": %1, "clients": [{"name": "ci", "token_env": "TEST_TOKEN"}], "extensions": [{"module": "restock"}])")
+                .arg(port));
+        ServerProcess server(program("countersign-mcp"),
+                             {"serve", "--demo", "--home", m_home->path()}, m_home->filePath("log"),
+                             SIGTERM, RunAs::Ourselves);
+        server.waitUntilListening(port);
+        Agent agent("legacy", {QString("http://127.0.0.1:%1/mcp/demo").arg(port)}, "secret");
+
+        VERIFY_CONTAINS(
+            agent.reply(agent.startTool("restock_product", {{"sku", "TEA-001"}, {"quantity", 1}}))
+                .error(),
+            "not been granted db:write");
+
+        QTRY_VERIFY(run({"audit", "export"}).output.find(R"("client":"ci")") != std::string::npos);
+    }
+
+    void answersPipedInputAndExits()
+    {
+        const Run piped = run({"serve", "--stdio"}, R"({"jsonrpc":"2.0","id":1,"method":"ping"})");
+        QCOMPARE(piped.exitCode, 0);
+        QCOMPARE(piped.output, "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n");
+    }
+
+    void saysWhyItCannotStart()
+    {
+        QTcpServer other;
+        QVERIFY(other.listen(QHostAddress::LocalHost));
+        const std::pair<QString, const char *> cases[] = {
+            {QString(R"("port": %1)").arg(other.serverPort()), "is in use"},
+            {R"("prot": 1)", "prot is not a setting"},
+            {R"("port": 0, "extensions": [{"module": "nope"}])", "extension nope failed"}};
+        for (const auto &[settings, cause] : cases) {
+            writeSettings(settings);
+            const Run failed = run({"serve"});
+            QCOMPARE(failed.exitCode, 1);
+            VERIFY_CONTAINS(failed.errors, cause);
+        }
+        VERIFY_CONTAINS(run({}, {}, "countersign").errors, "no display");
+        VERIFY_CONTAINS(run({"srve"}).errors, "no command \"srve\"");
+    }
+
+    void theBridgeTellsItsClientWhatIsMissing()
+    {
+        const QByteArray initialize = R"({"jsonrpc":"2.0","id":1,"method":"initialize"})"
+                                      "\n";
+        qunsetenv("COUNTERSIGN_TOKEN");
+        VERIFY_CONTAINS(Json::parse(run({}, initialize).output).at("error").dump(),
+                        "COUNTERSIGN_TOKEN is not set");
+        qputenv("COUNTERSIGN_TOKEN", "secret");
+        VERIFY_CONTAINS(Json::parse(run({}, initialize).output).at("error").dump(), "no display");
+        qunsetenv("COUNTERSIGN_TOKEN");
+    }
+
+    void linksNoGuiLibrary()
+    {
+        const QByteArray libraries =
+            runCommand("ldd", {program("countersign-mcp")}, RunAs::Ourselves);
+        QVERIFY(libraries.contains("libQt6Core"));
+        QVERIFY(!libraries.contains("libQt6Gui"));
+    }
+};
+
+COUNTERSIGN_TEST(StandaloneTest)
+
+} // namespace countersign::testing
+
+#include "standalone_test.moc"
