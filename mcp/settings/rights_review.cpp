@@ -4,6 +4,8 @@
 #include "mcp/base/json.h"
 #include "mcp/base/text.h"
 
+#include <utility>
+
 namespace countersign {
 namespace {
 
@@ -55,11 +57,11 @@ std::string configOf(const ExtensionSettings &extension)
 template <typename Equals = std::equal_to<>>
 Names takeOutNew(Names &names, const Names &confirmed, Equals equals = {})
 {
-    const auto added = std::ranges::stable_partition(names, [&](const std::string &name) {
-        return std::ranges::any_of(confirmed, std::bind_front(equals, name));
-    });
-    Names taken(added.begin(), added.end());
-    names.erase(added.begin(), added.end());
+    Names taken;
+    for (std::string &name : std::exchange(names, {})) {
+        const bool isKnown = std::ranges::any_of(confirmed, std::bind_front(equals, name));
+        (isKnown ? names : taken).push_back(std::move(name));
+    }
     return taken;
 }
 

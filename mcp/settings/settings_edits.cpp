@@ -2,6 +2,8 @@
 
 #include "mcp/base/text.h"
 
+#include <functional>
+
 namespace countersign {
 namespace {
 
