@@ -9,26 +9,22 @@ namespace countersign::testing {
 namespace {
 
 void relay(QTcpSocket *client, int targetPort, const QByteArray &fatalRequest,
-           std::atomic<int> &roundTrips)
+           std::atomic<const char *> &awaited)
 {
-    struct State {
-        bool wasAnswered = true;
-        bool isDoomed = false;
-    };
-    const auto state = std::make_shared<State>();
+    const auto isDoomed = std::make_shared<bool>(false);
     auto *target = new QTcpSocket(client);
     target->connectToHost(QHostAddress::LocalHost, targetPort);
-    QObject::connect(client, &QTcpSocket::readyRead, client, [=, &roundTrips] {
+    QObject::connect(client, &QTcpSocket::readyRead, client, [=, &awaited] {
         const QByteArray request = client->readAll();
-        roundTrips += std::exchange(state->wasAnswered, false) ? 1 : 0;
-        state->isDoomed |= !fatalRequest.isEmpty() && request.contains(fatalRequest);
+        if (awaited && request.contains(awaited.load()))
+            awaited = nullptr;
+        *isDoomed |= !fatalRequest.isEmpty() && request.contains(fatalRequest);
         target->write(request);
     });
-    QObject::connect(target, &QTcpSocket::readyRead, client, [=] {
-        state->wasAnswered = true;
-        if (state->isDoomed)
+    QObject::connect(target, &QTcpSocket::readyRead, client, [=, &awaited] {
+        if (*isDoomed)
             client->abort();
-        else
+        else if (!awaited)
             client->write(target->readAll());
     });
     QObject::connect(client, &QTcpSocket::disconnected, target, &QTcpSocket::disconnectFromHost);
@@ -43,7 +39,7 @@ FaultyProxy::FaultyProxy(int targetPort, const QByteArray &fatalRequest)
           if (!listener.listen(QHostAddress::LocalHost))
               qFatal("The proxy cannot listen: %s", qPrintable(listener.errorString()));
           QObject::connect(&listener, &QTcpServer::newConnection, [&] {
-              relay(listener.nextPendingConnection(), targetPort, fatalRequest, m_roundTrips);
+              relay(listener.nextPendingConnection(), targetPort, fatalRequest, m_awaited);
           });
           QEventLoop loop;
           m_port = listener.serverPort();

@@ -17,12 +17,12 @@ public:
     ~FaultyProxy();
 
     [[nodiscard]] int port() const { return m_port; }
-    // How often a client has spoken again after an answer.
-    [[nodiscard]] int roundTrips() const { return m_roundTrips; }
+    // No answer passes until a request holds this literal.
+    void holdAnswersUntil(const char *request) { m_awaited = request; }
 
 private:
     std::atomic<int> m_port = 0;
-    std::atomic<int> m_roundTrips = 0;
+    std::atomic<const char *> m_awaited = nullptr;
     std::unique_ptr<QThread> m_thread;
 };
 

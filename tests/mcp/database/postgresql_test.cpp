@@ -103,15 +103,26 @@ private slots:
         QVERIFY(session->isReusable());
     }
 
-    void readsInOneRoundTrip()
+    void sendsAWholeReadBeforeAnyAnswer()
     {
-        const FaultyProxy proxy(postgres().port());
+        FaultyProxy proxy(postgres().port());
         const auto session = must(openSession(must(parseDsn(dsnWithPort(proxy.port()))), {}, {}));
-        const int before = proxy.roundTrips();
+        proxy.holdAnswersUntil("ROLLBACK");
 
-        QCOMPARE(must(session->collect("TABLE t", {}, {.rowsWanted = 1001})).size(), size_t(50));
+        QCOMPARE(problemOf(session->collect("TABLE t", {}, {.rowsWanted = 1001})), "");
+    }
 
-        QCOMPARE(proxy.roundTrips() - before, 1);
+    void givesUpOnAServerThatFallsSilent()
+    {
+        FaultyProxy proxy(postgres().port());
+        const auto session = must(openSession(must(parseDsn(dsnWithPort(proxy.port()))), {}, {}));
+        proxy.holdAnswersUntil("never sent");
+
+        VERIFY_CONTAINS(
+            problemOf(session->collect("TABLE t", {}, {.timeout = std::chrono::seconds(1)})),
+            "time limit");
+
+        QVERIFY(!session->isReusable());
     }
 
     void namesTypesThatAreNewerThanTheConnection()
