@@ -1,6 +1,8 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(PkgConfig REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
+pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
 
 # Tests compile in a third of the time without optimisation.
 add_compile_options(-O0)
@@ -9,7 +11,7 @@ add_library(countersign_test_support STATIC)
 countersign_sources(countersign_test_support support)
 target_link_libraries(countersign_test_support
     PUBLIC countersign_mcp Qt6::DBus Qt6::Network Qt6::Test
-    PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3)
+    PRIVATE PkgConfig::MariaDB PostgreSQL::PostgreSQL SQLite::SQLite3)
 target_compile_definitions(countersign_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_precompile_headers(countersign_test_support PRIVATE ${COUNTERSIGN_COMMON_HEADERS} <QTest>)
 

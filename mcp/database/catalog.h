@@ -89,7 +89,7 @@ public:
     virtual ~Catalog() = default;
 
     // Every table and view outside the engine's own schemas, in any order. Must be quick: leave
-    // estimates and comments to annotate() where they cost time.
+    // estimates, comments and the exact kind to annotate() where they cost time.
     [[nodiscard]] virtual Result<std::vector<TableSummary>> tables() = 0;
     [[nodiscard]] virtual Result<> annotate(std::span<TableSummary> tables) = 0;
     // One description for each of `tables`, in their order.

@@ -1,14 +1,42 @@
 #include "mcp/database/data_source.h"
 
 #include "mcp/database/engine.h"
+#include "mcp/database/ssh/ssh_tunnel.h"
 
 namespace countersign {
 namespace {
 
+Result<std::unique_ptr<Session>> openThrough(SshTunnel &tunnel, const Dsn &dsn, sql::Effect purpose,
+                                             const Limits &limits)
+{
+    for (bool isRepeat = false;; isRepeat = true) {
+        const Result<int> port = tunnel.port(limits);
+        RETURN_IF_FAILED(port);
+        Result<std::unique_ptr<Session>> session = openSession(dsn, {purpose, *port}, limits);
+        if (session || session.error().code != Error::Code::Unavailable)
+            return session;
+        const SshTunnel::Trouble trouble = tunnel.trouble();
+        if (trouble.hasDropped && !isRepeat)
+            continue;
+        if (!trouble.refusal.empty()) {
+            return fail(
+                Error::Code::Unavailable,
+                "The SSH host is reached, but does not connect us to {}: {}. Check the "
+                "database's host and port as seen from there, and that it allows forwarding.",
+                dsn.summary(), trouble.refusal);
+        }
+        return session;
+    }
+}
+
 SessionPool::Opener openerFor(const Dsn &dsn)
 {
-    return [dsn](sql::Effect purpose, const Limits &limits) {
-        Result<std::unique_ptr<Session>> session = openSession(dsn, {.purpose = purpose}, limits);
+    // The pool owns the tunnel, so that it lasts as long as any leased session.
+    const auto tunnel = dsn.ssh.destination.empty() ? nullptr : std::make_shared<SshTunnel>(dsn);
+    return [dsn, tunnel](sql::Effect purpose, const Limits &limits) {
+        Result<std::unique_ptr<Session>> session =
+            tunnel ? openThrough(*tunnel, dsn, purpose, limits)
+                   : openSession(dsn, {.purpose = purpose}, limits);
         if (!session)
             session.error().message = dsn.withoutSecrets(session.error().message);
         return session;

@@ -5,7 +5,8 @@
 
 namespace countersign {
 
-// The way to one database: its pool of sessions, and all that opening one takes.
+// The way to one database: its pool of sessions, and all that opening one takes, such as an SSH
+// tunnel.
 class DataSource {
 public:
     DataSource(Dsn dsn, size_t maxSessions);

@@ -179,12 +179,7 @@ Result<> checkSsh(const Dsn &dsn)
         return fail(Error::Code::Invalid, "ssh_key and ssh_jump need ssh=user@host as well.");
     if (dsn.host.find(',') != std::string::npos || dsn.options.contains("service"))
         return fail(Error::Code::Invalid, "An SSH tunnel leads to one host, named in the DSN.");
-    RETURN_IF_FAILED(parseSshAddress(dsn.ssh.destination));
-    if (dsn.ssh.jumpHosts.empty())
-        return {};
-    for (const std::string_view jump : split(dsn.ssh.jumpHosts, ','))
-        RETURN_IF_FAILED(parseSshAddress(jump));
-    return {};
+    return checkSshRoute(dsn.ssh);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "mcp/database/engine.h"
 
+#include "mcp/database/mysql/mysql_session.h"
 #include "mcp/database/odbc/odbc_session.h"
 #include "mcp/database/postgresql/postgresql_session.h"
 #include "mcp/database/sqlite/sqlite_session.h"
@@ -17,7 +18,7 @@ Result<std::unique_ptr<Session>> openSession(const Dsn &dsn, const SessionOption
         return openPostgreSqlSession(dsn, options, limits);
 
     case sql::Dialect::MySql:
-        break;
+        return openMySqlSession(dsn, options, limits);
 
     case sql::Dialect::Odbc:
         return openOdbcSession(dsn, limits);

@@ -62,6 +62,11 @@ bool ResultWriter::add(std::span<const Cell> row)
     return false;
 }
 
+void ResultWriter::noteCutByEngine(std::string_view warning)
+{
+    m_engineWarning = fmt::format("The server warns: {}", utf8Prefix(warning, 160));
+}
+
 bool ResultWriter::tryAppend(std::span<const Cell> row, size_t maxCellBytes)
 {
     const size_t start = m_json.size();
@@ -119,6 +124,8 @@ std::string ResultWriter::warning() const
         parts.push_back(fmt::format(
             "{} long cell(s) are cut and end in …[cut]. Read those in parts with substr().",
             m_cutCells));
+    if (!m_engineWarning.empty())
+        parts.push_back(m_engineWarning);
     return joined(parts, " ");
 }
 

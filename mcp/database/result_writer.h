@@ -12,6 +12,7 @@ public:
 
     void begin(std::span<const Column> columns) override;
     bool add(std::span<const Cell> row) override;
+    void noteCutByEngine(std::string_view warning) override;
 
     [[nodiscard]] size_t rowCount() const { return m_rowCount; }
     // For a write, row_count is the number of rows affected.
@@ -27,6 +28,7 @@ private:
     size_t m_rowsEnd; // Leaves room for what finish() adds.
     size_t m_rowsStart = 0;
     std::string m_json;
+    std::string m_engineWarning;
     size_t m_rowCount = 0;
     size_t m_cutCells = 0;
     bool m_reachedMaxRows = false;

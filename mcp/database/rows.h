@@ -43,6 +43,8 @@ public:
     virtual void begin(std::span<const Column> columns) = 0;
     // False means that no more rows are wanted.
     [[nodiscard]] virtual bool add(std::span<const Cell> row) = 0;
+    // The engine says that a limit of its own has cut the result, or values in it.
+    virtual void noteCutByEngine(std::string_view /*warning*/) {}
 };
 
 // Keeps every row as text, for our own small queries.

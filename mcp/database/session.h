@@ -33,6 +33,9 @@ public:
     // Ends the transaction either way. Only CommitUnknown leaves the outcome in doubt.
     [[nodiscard]] virtual Result<> commit(const Limits &limits) = 0;
     virtual void rollback() = 0;
+    // After a rollback or a failed commit: whether changes may remain all the same, as they do in
+    // MySQL's non-transactional tables.
+    [[nodiscard]] virtual bool keptWrites() const { return false; }
 
     // Whether the next call may have it: still connected, as far as is known without a round trip,
     // and with no transaction or state left over.

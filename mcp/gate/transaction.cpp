@@ -5,6 +5,17 @@
 #include "mcp/sql/admit.h"
 
 namespace countersign {
+namespace {
+
+Error notUndone(const Error &reason)
+{
+    return {Error::Code::CommitUnknown,
+            "Changes to a non-transactional table (such as MyISAM or Aria) cannot be rolled back, "
+            "and may remain. "
+                + reason.message};
+}
+
+} // namespace
 
 Transaction::Transaction(const CallContext &call, std::string approvalId,
                          std::shared_ptr<Connection> connection, sql::Dialect dialect,
@@ -81,6 +92,8 @@ Result<> Transaction::commit()
     AuditEntry record = entry({});
     record.rows = m_rowsWritten;
     Result<> outcome = (*m_lease)->commit(limits);
+    if (!outcome && (*m_lease)->keptWrites())
+        outcome = fail(notUndone(outcome.error()));
     m_lease.reset();
     if (!outcome)
         m_whyEnded = outcome.error();
@@ -105,7 +118,14 @@ AuditEntry Transaction::entry(std::span<const sql::Statement> statements) const
 
 tl::unexpected<Error> Transaction::abort(const Error &reason)
 {
+    (*m_lease)->rollback();
+    const bool keptWrites = (*m_lease)->keptWrites();
     m_lease.reset();
+    if (keptWrites) {
+        m_whyEnded = notUndone(reason);
+        m_audit.record(entry({}).ended(m_whyEnded));
+        return fail(m_whyEnded);
+    }
     m_whyEnded = {reason.code, "The transaction was rolled back. " + reason.message};
     m_audit.record(entry({}).ended("rolled back", reason.message));
     return fail(reason);

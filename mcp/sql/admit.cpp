@@ -16,17 +16,12 @@ Result<Classification> classify(Dialect dialect, const TokenList &tokens)
         return classifyPostgreSql(tokens);
 
     case Dialect::MySql:
-        break;
+        return classifyMySql(tokens);
 
     case Dialect::Odbc:
         return classifyOdbc(tokens);
     }
     return fail(Error::Code::Refused, "This SQL dialect is not supported.");
-}
-
-bool touches(const Token &left, const Token &right)
-{
-    return left.text.end() == right.text.begin();
 }
 
 Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tokens,

@@ -17,5 +17,6 @@ struct Classification {
 [[nodiscard]] Result<Classification> classifyOdbc(const TokenList &tokens);
 [[nodiscard]] Result<Classification> classifyPostgreSql(const TokenList &tokens);
 [[nodiscard]] Result<Classification> classifySqlite(const TokenList &tokens);
+[[nodiscard]] Result<Classification> classifyMySql(const TokenList &tokens);
 
 } // namespace countersign::sql

@@ -31,6 +31,12 @@ struct Token {
     [[nodiscard]] std::string name() const;
 };
 
+// Whether nothing, not even a space, stands between them.
+[[nodiscard]] inline bool touches(const Token &left, const Token &right)
+{
+    return left.text.end() == right.text.begin();
+}
+
 // Splits `text` as the engine will. Sessions pin the settings that would move the end of a string.
 // Fails on text that is unterminated, or that engines of the dialect could read in two ways.
 [[nodiscard]] Result<std::vector<Token>> tokenize(Dialect dialect, std::string_view text);

@@ -21,6 +21,16 @@ Result<SshAddress> parseSshAddress(std::string_view text)
                       (match.captured(2) + match.captured(3)).toStdString(), port.value_or(0)};
 }
 
+Result<> checkSshRoute(const SshRoute &route)
+{
+    RETURN_IF_FAILED(parseSshAddress(route.destination));
+    if (route.jumpHosts.empty())
+        return {};
+    for (const std::string_view jump : split(route.jumpHosts, ','))
+        RETURN_IF_FAILED(parseSshAddress(jump));
+    return {};
+}
+
 std::optional<int> toPort(std::string_view text)
 {
     const long long number = toInteger(text).value_or(0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcp/base/result.h"
+#include "mcp/database/dsn.h"
 
 #include <optional>
 #include <string_view>
@@ -16,6 +16,8 @@ struct SshAddress {
 // Reads [user@]host[:port]. Accepts nothing that ssh could take for an option, or that means
 // something to the shell through which it runs jump hosts and proxy commands.
 [[nodiscard]] Result<SshAddress> parseSshAddress(std::string_view text);
+// The same test, for each host of the route.
+[[nodiscard]] Result<> checkSshRoute(const SshRoute &route);
 
 [[nodiscard]] std::optional<int> toPort(std::string_view text);
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "mcp/database/catalog.h"
+#include "mcp/database/work_limits.h"
+
+#include <memory>
+
+namespace countersign {
+
+class MySqlConnection;
+
+[[nodiscard]] std::unique_ptr<Catalog> makeMySqlCatalog(MySqlConnection &connection,
+                                                        const Limits &limits);
+
+} // namespace countersign

@@ -1,0 +1,211 @@
+#include "mcp/database/mysql/mysql_session.h"
+
+#include "mcp/database/mysql/mysql_catalog.h"
+#include "mcp/database/mysql/mysql_connection.h"
+#include "mcp/database/mysql/mysql_reach.h"
+#include "mcp/sql/mysql_rules.h"
+
+#include <QScopeGuard>
+
+namespace countersign {
+namespace {
+
+using Surplus = MySqlConnection::Surplus;
+
+class HashHider final : public RowSink {
+public:
+    explicit HashHider(RowSink &sink) : m_sink(sink) {}
+
+    void begin(std::span<const Column> columns) override { m_sink.begin(columns); }
+
+    // Both statements that come here give one column.
+    bool add(std::span<const Cell> row) override
+    {
+        const std::string line = sql::withoutMySqlHashes(row.front().text);
+        const Cell cell{Cell::Kind::Text, line};
+        return m_sink.add({&cell, 1});
+    }
+
+private:
+    RowSink &m_sink;
+};
+
+class MySqlSession final : public Session {
+public:
+    explicit MySqlSession(std::unique_ptr<MySqlConnection> connection)
+        : m_connection(std::move(connection))
+    {
+    }
+
+    Result<> read(const sql::Admitted &statement, RowSink &sink, const Limits &limits) override
+    {
+        RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
+        HashHider hider(sink);
+        RowSink &target = statement.verb == sql::showGrantsVerb ? hider : sink;
+        // A limit on rows would also change the plan that EXPLAIN shows.
+        const bool isQuery = statement.verb != "EXPLAIN" && statement.verb != "ANALYZE";
+        const MySqlConnection::Settings settings{
+            m_isInTransaction, isQuery ? limits.rowsWanted : Limits().rowsWanted, limits.timeout};
+        if (m_isInTransaction)
+            return orRollBack(readInTransaction(statement, target, settings, limits));
+
+        RETURN_IF_FAILED(m_connection->apply(settings, limits));
+        const auto reset = qScopeGuard([this] { m_connection->reset(); });
+        RETURN_IF_FAILED(m_connection->execute(statement, target, Surplus::HangUpIfMany, limits));
+        return {};
+    }
+
+    Result<> check(const sql::Admitted &statement, const Limits &limits) override
+    {
+        RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
+        RETURN_IF_FAILED(allowWrites(limits));
+        const Result<bool> mayRunCode =
+            mayCallStoredFunction(*m_connection, statement.text, limits);
+        RETURN_IF_FAILED(mayRunCode);
+        if (!*mayRunCode)
+            return m_connection->prepare(statement, limits);
+        // While it prepares ROUND(1, f()), the server runs f() and commits what that writes.
+        // Read-only, it parses the statement and then refuses to go on.
+        RETURN_IF_FAILED(m_connection->apply({.timeout = limits.timeout}, limits));
+        const Result<> parsed = m_connection->prepare(statement, limits);
+        m_connection->reset();
+        return parsed || parsed.error().code == Error::Code::Refused ? Result<>() : parsed;
+    }
+
+    Result<> begin(const Limits &limits) override
+    {
+        m_keptWrites = false;
+        m_mayBeIrreversible = false;
+        RETURN_IF_FAILED(allowWrites(limits));
+        RETURN_IF_FAILED(m_connection->query("START TRANSACTION", limits));
+        m_isInTransaction = true;
+        return {};
+    }
+
+    Result<long long> write(const sql::Admitted &statement, RowSink &sink,
+                            const Limits &limits) override
+    {
+        RETURN_IF_FAILED(requireTransaction());
+        return orRollBack(writeInTransaction(statement, sink, limits));
+    }
+
+    Result<> commit(const Limits &limits) override
+    {
+        RETURN_IF_FAILED(requireTransaction());
+        Result<> outcome = limits.mustStop() ? limits.stopReason() : m_connection->commit(limits);
+        if (!outcome && outcome.error().code != Error::Code::CommitUnknown)
+            return orRollBack(outcome);
+        m_isInTransaction = false;
+        m_connection->reset();
+        return outcome;
+    }
+
+    void rollback() override
+    {
+        if (!std::exchange(m_isInTransaction, false))
+            return;
+        const Limits limits{.timeout = std::chrono::seconds(1)};
+        // After a deadlock the server has rolled back by itself, and has no more to say.
+        const bool wasOpen = m_connection->query("DO 0", limits) && m_connection->isInTransaction();
+        const bool isAnswered =
+            wasOpen && m_connection->query("ROLLBACK AND NO CHAIN NO RELEASE", limits);
+        // Its one warning says that some changes could not be rolled back.
+        m_keptWrites = isAnswered ? m_connection->hasWarnings() : m_mayBeIrreversible;
+        m_connection->reset();
+    }
+
+    [[nodiscard]] bool keptWrites() const override { return m_keptWrites; }
+
+    bool isReusable() override { return m_connection->isAlive() && !m_isInTransaction; }
+
+    std::unique_ptr<Catalog> catalog(const Limits &limits) override
+    {
+        return makeMySqlCatalog(*m_connection, limits);
+    }
+
+private:
+    Result<> allowWrites(const Limits &limits)
+    {
+        return m_connection->apply({.mayWrite = true, .timeout = limits.timeout}, limits);
+    }
+
+    // Without one, the server would commit each statement by itself.
+    [[nodiscard]] Result<> requireTransaction() const
+    {
+        if (m_isInTransaction)
+            return {};
+        return fail(Error::Code::Refused, "The transaction has ended.");
+    }
+
+    template <typename T>
+    Result<T> orRollBack(Result<T> outcome)
+    {
+        if (!outcome)
+            rollback();
+        return outcome;
+    }
+
+    Result<long long> writeInTransaction(const sql::Admitted &statement, RowSink &sink,
+                                         const Limits &limits)
+    {
+        RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
+        RETURN_IF_FAILED(allowWrites(limits));
+        if (!m_mayBeIrreversible) {
+            const Result<bool> reaches =
+                mayReachNonTransactionalTable(*m_connection, statement.text, limits);
+            RETURN_IF_FAILED(reaches);
+            m_mayBeIrreversible = *reaches;
+        }
+        m_connection->distrustSettings();
+        return m_connection->execute(statement, sink, Surplus::Drain, limits);
+    }
+
+    // An open transaction cannot be made read-only, so a function that writes is found out by the
+    // server's count of statements.
+    Result<> readInTransaction(const sql::Admitted &statement, RowSink &sink,
+                               const MySqlConnection::Settings &settings, const Limits &limits)
+    {
+        const Result<long long> before = countWrites(limits);
+        RETURN_IF_FAILED(before);
+        RETURN_IF_FAILED(m_connection->apply(settings, limits));
+        m_connection->distrustSettings();
+        RETURN_IF_FAILED(m_connection->execute(statement, sink, Surplus::Drain, limits));
+        const Result<long long> after = countWrites(limits);
+        RETURN_IF_FAILED(after);
+        if (*after != *before) {
+            return fail(Error::Code::Refused,
+                        "A function that this query calls changes data, and a query is read-only.");
+        }
+        return {};
+    }
+
+    Result<long long> countWrites(const Limits &limits)
+    {
+        RETURN_IF_FAILED(allowWrites(limits));
+        const auto counters = m_connection->query(
+            "SHOW SESSION STATUS WHERE Variable_name REGEXP '^Com_(insert|update|delete|replace)'",
+            limits);
+        RETURN_IF_FAILED(counters);
+        long long count = 0;
+        for (const Row &counter : *counters)
+            count += counter.integer(1).value_or(0);
+        return count;
+    }
+
+    const std::unique_ptr<MySqlConnection> m_connection;
+    bool m_isInTransaction = false;
+    bool m_mayBeIrreversible = false;
+    bool m_keptWrites = false;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Session>> openMySqlSession(const Dsn &dsn, const SessionOptions &options,
+                                                  const Limits &limits)
+{
+    auto connection = MySqlConnection::open(dsn, options.tunnelPort, limits);
+    RETURN_IF_FAILED(connection);
+    return std::make_unique<MySqlSession>(std::move(*connection));
+}
+
+} // namespace countersign

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "mcp/base/result.h"
+
+#include <string_view>
+
+// Names are in lower case and without quotes.
+namespace countersign::sql {
+
+// Whether it acts outside the transaction, or touches the server's files.
+[[nodiscard]] bool isRefusedMySqlFunction(std::string_view name);
+// Whether it holds credentials, or changes when read. An empty `schema` is not a system schema.
+[[nodiscard]] bool isRefusedMySqlTable(std::string_view schema, std::string_view name);
+
+// Where a system schema is the default database, its refused tables need no qualifier.
+[[nodiscard]] Result<> screenMySqlBareNames(std::string_view defaultSchema, std::string_view text);
+
+// A line of SHOW GRANTS or SHOW CREATE USER, without what it says of the password.
+[[nodiscard]] std::string withoutMySqlHashes(std::string_view line);
+// The verb of those two statements.
+inline constexpr std::string_view showGrantsVerb = "SHOW GRANTS";
+
+} // namespace countersign::sql
