@@ -3,6 +3,7 @@
 #include "mcp/database/work_limits.h"
 
 #include <condition_variable>
+#include <mutex>
 #include <optional>
 #include <thread>
 

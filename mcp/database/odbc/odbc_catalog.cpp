@@ -2,6 +2,8 @@
 
 #include "mcp/base/text.h"
 
+#include <map>
+
 namespace countersign {
 namespace {
 
@@ -242,10 +244,12 @@ private:
         });
         RETURN_IF_FAILED(rows);
         // Two keys to one table come interleaved.
-        std::ranges::stable_sort(*rows, {}, [](const Row &row) { return row.text(KeyName); });
-        for (const Row &row : *rows) {
+        std::multimap<std::string, Row> byKey;
+        for (const Row &row : *rows)
+            byKey.emplace(row.text(KeyName), row);
+        for (const auto &[key, row] : byKey) {
             if (table.foreignKeys.empty() || row.integer(PairPlace) == 1)
-                table.foreignKeys.push_back({.name = row.text(KeyName),
+                table.foreignKeys.push_back({.name = key,
                                              .target = {row.text(Schema), row.text(Name)},
                                              .onDelete = ruleName(row.integer(DeleteRule)),
                                              .onUpdate = ruleName(row.integer(UpdateRule))});

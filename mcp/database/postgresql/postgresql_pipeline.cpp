@@ -4,6 +4,8 @@
 #include "mcp/database/postgresql/postgresql_values.h"
 #include "mcp/database/socket_wait.h"
 
+#include <algorithm>
+
 namespace countersign {
 namespace {
 

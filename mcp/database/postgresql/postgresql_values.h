@@ -6,6 +6,8 @@
 
 #include <libpq-fe.h>
 
+#include <memory>
+
 namespace countersign {
 
 // Each value has the type that it would have as a literal, so that strings take the type that their
