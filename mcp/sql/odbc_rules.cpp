@@ -1,5 +1,6 @@
 #include "mcp/base/text.h"
 #include "mcp/sql/classify.h"
+#include "mcp/sql/mysql_rules.h"
 #include "mcp/sql/postgresql_rules.h"
 
 namespace countersign::sql {
@@ -141,12 +142,13 @@ Result<> screenName(const TokenList &tokens, size_t index)
         && std::ranges::any_of(outsidePackagePrefixes, [&name](std::string_view prefix) {
                return name.starts_with(prefix);
            });
-    if (isOutsidePackage
+    if (isOutsidePackage || (after.isSymbol('(') && isRefusedMySqlFunction(name))
         || (contains(outsideFunctions, name) && (after.isSymbol('(') || after.isSymbol('.')))) {
         return fail(Error::Code::Refused, "{} is not allowed: it reaches outside the transaction.",
                     abbreviated(name));
     }
-    if (contains(credentialCatalogs, name))
+    const std::string schema = tokens[index - 1].isSymbol('.') ? tokens[index - 2].name() : "";
+    if (contains(credentialCatalogs, name) || isRefusedMySqlTable(schema, name))
         return fail(Error::Code::Refused, "{} is not readable: it may hold credentials.", name);
     return {};
 }

@@ -77,9 +77,11 @@ private slots:
             {"SELECT * FROM OPENROWSET(BULK 'x', SINGLE_BLOB) a", "SELECT * FROM OpenQuery(s, 'x')",
              "SELECT sys.\"UTL_HTTP\".request('x') FROM dual",
              "SELECT dbms_xmlgen.getxml('x') FROM dual", "UPDATE t SET a = pg_read_file('x')",
-             "SELECT @a := 1", "EXPLAIN SELECT 1", "sp_who", "SELECT a INTO u FROM t"});
+             "SELECT load_file('x')", "SELECT get_lock('a', 0)", "SELECT @a := 1",
+             "EXPLAIN SELECT 1", "sp_who", "SELECT a INTO u FROM t"});
         add("credentials",
-            {"SELECT * FROM [sys].[sql_logins]", "SELECT * FROM sys.user$", "TABLE pg_shadow"});
+            {"SELECT * FROM [sys].[sql_logins]", "SELECT * FROM sys.user$",
+             "SELECT * FROM `mysql`.global_priv", "SELECT * FROM mysql.user", "TABLE pg_shadow"});
     }
 
     void refuses()
