@@ -75,7 +75,7 @@ Result<Classification> classifyExplain(const TokenList &tokens)
         else if (!tokens[i].isAnyWord({"extended", "partitions"}))
             break;
     }
-    const Classification explain{Effect::Read, executes ? "ANALYZE" : "EXPLAIN"};
+    Classification explain{Effect::Read, executes ? "ANALYZE" : "EXPLAIN"};
     if (tokens[0].isWord("analyze")
         && tokens[i].isAnyWord({"table", "tables", "local", "no_write_to_binlog"})) {
         return fail(Error::Code::Refused, "ANALYZE TABLE is not allowed: it changes the table's "
