@@ -142,7 +142,10 @@ Result<> screenName(const TokenList &tokens, size_t index)
         && std::ranges::any_of(outsidePackagePrefixes, [&name](std::string_view prefix) {
                return name.starts_with(prefix);
            });
-    if (isOutsidePackage || (after.isSymbol('(') && isRefusedMySqlFunction(name))
+    // Writes need nextval, and screenRead() refuses it in reads.
+    const bool isMySqlCall =
+        after.isSymbol('(') && name != "nextval" && isRefusedMySqlFunction(name);
+    if (isOutsidePackage || isMySqlCall
         || (contains(outsideFunctions, name) && (after.isSymbol('(') || after.isSymbol('.')))) {
         return fail(Error::Code::Refused, "{} is not allowed: it reaches outside the transaction.",
                     abbreviated(name));
