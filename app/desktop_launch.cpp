@@ -42,6 +42,15 @@ void rememberDesktopEnvironment(const Home &home)
     }
 }
 
+Descriptor waitForServer(const Home &home, std::chrono::seconds patience)
+{
+    for (const QDeadlineTimer deadline(patience); !deadline.hasExpired(); QThread::msleep(20)) {
+        if (Descriptor socket = connectToLocalSocket(home.socketFile()))
+            return socket;
+    }
+    return Descriptor();
+}
+
 Result<Descriptor> connectOrLaunch(const Home &home)
 {
     if (Descriptor socket = connectToLocalSocket(home.socketFile()))
@@ -65,10 +74,8 @@ Result<Descriptor> connectOrLaunch(const Home &home)
                     "Countersign is not running, and {} cannot be started.",
                     app.program().toStdString());
 
-    for (const QDeadlineTimer patience(15'000); !patience.hasExpired(); QThread::msleep(20)) {
-        if (Descriptor socket = connectToLocalSocket(home.socketFile()))
-            return socket;
-    }
+    if (Descriptor socket = waitForServer(home, std::chrono::seconds(15)))
+        return socket;
     return fail(Error::Code::Unavailable,
                 "Countersign did not start. Run `countersign` in a terminal to see why.");
 }

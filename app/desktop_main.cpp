@@ -28,7 +28,9 @@ int runWithoutDisplay(int argc, char **argv, QCommandLineParser &parser)
 int reportNotStarted(const Home &home, const Error &error)
 {
     const int code = reportFailure(error);
-    const Descriptor running = connectToLocalSocket(home.socketFile());
+    // Two bridges may have launched us together, and the other may not be listening yet.
+    const Descriptor running =
+        waitForServer(home, std::chrono::seconds(error.code == Error::Code::Refused ? 6 : 0));
     if (running && askToShowWindow(running))
         return 0;
     ui::showStartFailure(error.message);

@@ -15,6 +15,37 @@ Decision quitting()
     return {Kind::Denied, "Countersign quit before the write was approved."};
 }
 
+size_t linesIn(const sql::Statement &statement)
+{
+    size_t lines = std::ranges::count(statement.text, '\n');
+    for (const sql::Value &param : statement.params) {
+        if (const auto *text = std::get_if<std::string>(&param))
+            lines += std::ranges::count(*text, '\n');
+    }
+    return lines;
+}
+
+std::optional<Decision> refusalOfSize(const ApprovalRequest &request)
+{
+    size_t descriptionBytes = request.description.size();
+    for (const auto &[name, value] : request.details)
+        descriptionBytes += name.size() + value.size() + 16; // Each row costs, even an empty one.
+    size_t lines = 0;
+    for (const sql::Statement &statement : request.statements)
+        lines += linesIn(statement);
+    if (descriptionBytes > maxDescriptionBytes)
+        return Decision{
+            Kind::Refused,
+            fmt::format("The reason and its details are longer than {} KiB. Shorten them.",
+                        maxDescriptionBytes >> 10)};
+    if (lines > maxStatementLines)
+        return Decision{
+            Kind::Refused,
+            fmt::format("The SQL and its parameters have more than {} lines. Split the write.",
+                        maxStatementLines)};
+    return std::nullopt;
+}
+
 } // namespace
 
 ApprovalQueue::ApprovalQueue(Approver &approver, EventLoop &loop, AuditLog &audit)
@@ -34,14 +65,16 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
     waiting->entry = AuditEntry::of(call, request.target.connection, request.statements);
     waiting->entry.approvalId = request.id;
     waiting->onDecision = std::move(onDecision);
-    m_audit.record(AuditEntry(waiting->entry).ended("asked", request.description));
-    waiting->entry.statements = "[]";
-
-    const std::scoped_lock lock(m_mutex);
-    if (const std::optional<Decision> refusal = refusalOf(request)) {
+    std::optional<Decision> refusal = refusalOfSize(request);
+    std::unique_lock lock(m_mutex);
+    refusal = refusal ? refusal : refusalOf(request.client);
+    if (refusal) {
         conclude(*waiting, *refusal);
         return;
     }
+    m_audit.record(AuditEntry(waiting->entry).ended("asked", request.description));
+    waiting->entry.statements = "[]";
+
     // Posted, so that neither a canceller nor the window ever waits for this lock.
     const auto decide = [this, id = request.id](const Decision &decision) {
         m_loop.post([this, id, decision] { settle(id, decision); });
@@ -55,7 +88,14 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
     waiting->onCancel.emplace(call.cancellation,
                               [decide] { decide({Kind::Cancelled, "The call was cancelled."}); });
     m_waiting.emplace(request.id, std::move(waiting));
-    m_approver.show(std::make_shared<const ApprovalRequest>(std::move(request)), decide);
+    lock.unlock();
+
+    // A long statement takes a while to show, and the request may end meanwhile.
+    const auto shown = std::make_shared<const ApprovalRequest>(std::move(request));
+    m_approver.show(shown, decide);
+    lock.lock();
+    if (!m_waiting.contains(shown->id))
+        m_approver.dismiss(shown->id);
 }
 
 Decision ApprovalQueue::askAndWait(const CallContext &call, ApprovalRequest request)
@@ -77,25 +117,17 @@ void ApprovalQueue::close()
     }
 }
 
-std::optional<Decision> ApprovalQueue::refusalOf(const ApprovalRequest &request) const
+std::optional<Decision> ApprovalQueue::refusalOf(const std::string &client) const
 {
     if (m_isClosed)
         return quitting();
-    size_t descriptionBytes = request.description.size();
-    for (const auto &[name, value] : request.details)
-        descriptionBytes += name.size() + value.size() + 32; // Each row costs, even an empty one.
-    if (descriptionBytes > maxDescriptionBytes) {
-        return Decision{Kind::Denied, fmt::format("The reason and its details are longer than {} "
-                                                  "KiB, which nobody can review. Shorten them.",
-                                                  maxDescriptionBytes >> 10)};
-    }
-    const auto isClients = [&request](const auto &item) {
-        return item.second->entry.client == request.client;
+    const auto isClients = [&client](const auto &item) {
+        return item.second->entry.client == client;
     };
     if (size_t(std::ranges::count_if(m_waiting, isClients)) < maxWaitingApprovalsPerClient)
         return std::nullopt;
     return Decision{
-        Kind::Denied,
+        Kind::Refused,
         fmt::format("This client has {} writes waiting for approval, which is the limit. "
                     "Wait until some are decided.",
                     maxWaitingApprovalsPerClient)};

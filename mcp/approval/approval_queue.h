@@ -8,7 +8,9 @@
 namespace countersign {
 
 inline constexpr size_t maxWaitingApprovalsPerClient = 100;
-inline constexpr size_t maxDescriptionBytes = 64 << 10; // With the details.
+// Past these nobody could review a write, and showing it would take the window too long.
+inline constexpr size_t maxDescriptionBytes = 16 << 10; // With the details.
+inline constexpr size_t maxStatementLines = 100'000;    // With those in parameters.
 
 // Sees that every request ends exactly once, and that whatever is not an approval is a denial.
 // A waiting request holds no thread and no session.
@@ -33,7 +35,7 @@ private:
         std::optional<std::stop_callback<Task>> onCancel;
     };
 
-    [[nodiscard]] std::optional<Decision> refusalOf(const ApprovalRequest &request) const;
+    [[nodiscard]] std::optional<Decision> refusalOf(const std::string &client) const;
     void settle(const std::string &id, const Decision &decision);
     void conclude(Waiting &waiting, const Decision &decision);
 

@@ -14,7 +14,7 @@ Decision Decision::deniedByPerson(std::string_view note)
 
 std::string_view Decision::name() const
 {
-    constexpr std::string_view names[] = {"approved", "denied", "expired", "cancelled"};
+    constexpr std::string_view names[] = {"approved", "denied", "expired", "cancelled", "failed"};
     return names[int(kind)];
 }
 

@@ -20,7 +20,7 @@ struct ApprovalRequest {
 };
 
 struct Decision {
-    enum class Kind { Approved, Denied, Expired, Cancelled };
+    enum class Kind { Approved, Denied, Expired, Cancelled, Refused };
 
     Kind kind = Kind::Denied;
     std::string explanation; // For the agent.
@@ -28,11 +28,11 @@ struct Decision {
     [[nodiscard]] static Decision approvedByPerson() { return {Kind::Approved, {}}; }
     [[nodiscard]] static Decision deniedByPerson(std::string_view note);
     [[nodiscard]] bool isApproval() const { return kind == Kind::Approved; }
-    // "approved", "denied", "expired" or "cancelled".
+    // "approved", "denied", "expired", "cancelled", or "failed" for what nobody was asked.
     [[nodiscard]] std::string_view name() const;
 };
 
-// Whoever can put a request before a person. Called from any thread, and must not block.
+// Whoever can put a request before a person. Called from any thread, and must not wait for them.
 class Approver {
 public:
     using Decide = std::function<void(Decision)>;
@@ -41,7 +41,7 @@ public:
 
     // `decide` may be called from any thread. Once the request has ended it does nothing.
     virtual void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) = 0;
-    // The request has ended, in whatever way.
+    // The request has ended, in whatever way. It may be said twice, and before show().
     virtual void dismiss(const std::string &id) = 0;
 };
 

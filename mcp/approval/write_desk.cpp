@@ -156,6 +156,7 @@ WriteOutcome WriteDesk::execute(const Write &write)
     if (!transaction)
         return WriteOutcome::failed(write.id, transaction.error());
 
+    (*transaction)->shareTimeLimit();
     const bool isList = write.statements.size() > 1;
     std::vector<Transaction::Written> results;
     for (const sql::Statement &statement : write.statements) {

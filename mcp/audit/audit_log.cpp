@@ -33,13 +33,20 @@ void AuditLog::record(AuditEntry entry)
     const std::scoped_lock lock(m_mutex);
     if (m_waiting.empty())
         m_hasWork.notify_one();
-    enqueue(std::move(entry));
+    m_waitingBytes += sizeof entry + entry.statements.size() + entry.detail.size();
+    m_waiting.push_back(std::move(entry));
+    ++m_recorded;
 }
 
 Result<> AuditLog::recordNow(AuditEntry entry)
 {
+    record(std::move(entry));
+    return flush();
+}
+
+Result<> AuditLog::flush()
+{
     std::unique_lock lock(m_mutex);
-    enqueue(std::move(entry));
     const size_t position = m_recorded;
     m_isUrgent = true;
     m_hasWork.notify_one();
@@ -55,13 +62,6 @@ Result<> AuditLog::checkBacklog()
     if (m_waitingBytes > maxBacklogBytes)
         return fail(m_lastFailure);
     return {};
-}
-
-void AuditLog::enqueue(AuditEntry entry)
-{
-    m_waitingBytes += sizeof entry + entry.statements.size() + entry.detail.size();
-    m_waiting.push_back(std::move(entry));
-    ++m_recorded;
 }
 
 void AuditLog::writeBatches(AuditStore &store, const std::stop_token &stop)

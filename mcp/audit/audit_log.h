@@ -22,13 +22,14 @@ public:
     void record(AuditEntry entry);
     // On disk when it returns.
     [[nodiscard]] Result<> recordNow(AuditEntry entry);
+    // Waits until all that was recorded has been tried.
+    [[nodiscard]] Result<> flush();
     // Fails while too much is waiting to be written.
     [[nodiscard]] Result<> checkBacklog();
 
 private:
     AuditLog() = default;
     void writeBatches(AuditStore &store, const std::stop_token &stop);
-    void enqueue(AuditEntry entry);
 
     std::mutex m_mutex;
     std::condition_variable_any m_hasWork;

@@ -85,9 +85,8 @@ std::vector<std::string_view> split(std::string_view text, char separator)
 std::optional<long long> toInteger(std::string_view text)
 {
     long long value = 0;
-    const char *end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+    return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
 }
 
 std::string toHex(std::string_view bytes)

@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t closingBytes = 400;
 constexpr size_t shortestCutCell = 16;
+constexpr size_t maxNameBytes = 256;
 constexpr size_t whole = std::string_view::npos;
 
 } // namespace
@@ -25,7 +26,7 @@ void ResultWriter::begin(std::span<const Column> columns)
         for (const Column &column : columns) {
             if (&column != columns.data())
                 m_json += ',';
-            appendJsonString(m_json, column.*part);
+            appendCell({Cell::Kind::Text, column.*part}, maxNameBytes);
         }
     };
     m_json.reserve(1024);
@@ -35,10 +36,16 @@ void ResultWriter::begin(std::span<const Column> columns)
     appendAll(&Column::type);
     m_json += R"(],"rows":[)";
     m_rowsStart = m_json.size();
+    if (m_rowsStart > m_rowsEnd && !columns.empty()) {
+        m_hasTooManyColumns = true;
+        begin({});
+    }
 }
 
 bool ResultWriter::add(std::span<const Cell> row)
 {
+    if (m_hasTooManyColumns)
+        return false;
     m_reachedMaxRows = m_rowCount == m_maxRows;
     if (m_reachedMaxRows)
         return false;
@@ -113,6 +120,9 @@ void ResultWriter::appendCell(const Cell &cell, size_t maxCellBytes)
 
 std::string ResultWriter::warning() const
 {
+    if (m_hasTooManyColumns || (m_reachedMaxBytes && m_rowCount == 0))
+        return fmt::format("Not even one row fits max_result_bytes ({}). Select fewer columns.",
+                           m_maxBytes);
     std::vector<std::string> parts;
     if (m_reachedMaxRows || m_reachedMaxBytes) {
         parts.push_back(fmt::format("Only the first {} rows are shown ({} is {}). Filter, "

@@ -31,6 +31,7 @@ private:
     std::string m_engineWarning;
     size_t m_rowCount = 0;
     size_t m_cutCells = 0;
+    bool m_hasTooManyColumns = false;
     bool m_reachedMaxRows = false;
     bool m_reachedMaxBytes = false;
 };

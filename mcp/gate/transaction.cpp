@@ -57,7 +57,8 @@ Result<Transaction::Written> Transaction::run(const sql::Statement &statement, s
         return fail(m_whyEnded);
     AuditEntry record = entry({&statement, 1});
     const ConnectionSettings &settings = m_connection->settings();
-    const Limits limits = m_connection->limits(m_stop.get_token());
+    Limits limits = m_connection->limits(m_stop.get_token());
+    limits.start = m_sharedStart.value_or(limits.start);
     ResultWriter writer(settings.maxRows, maxBytes.value_or(settings.maxResultBytes));
 
     const auto rowCount = sql::admit(m_dialect, statement, effect)

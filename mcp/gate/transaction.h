@@ -25,6 +25,8 @@ public:
                                             std::optional<size_t> maxBytes = {});
     [[nodiscard]] Result<Written> write(const sql::Statement &statement,
                                         std::optional<size_t> maxBytes = {});
+    // From now on the statements share one query_timeout_seconds, where each had its own.
+    void shareTimeLimit() { m_sharedStart = Limits::Clock::now(); }
     [[nodiscard]] Result<> commit();
     // Safe from any thread: it stops a running statement. Later calls fail with `reason`.
     void rollBack(const Error &reason);
@@ -52,6 +54,7 @@ private:
     std::optional<SessionPool::Lease> m_lease;
     Error m_whyEnded{Error::Code::Invalid, "The transaction is already committed."};
     long long m_rowsWritten = 0;
+    std::optional<Limits::Clock::time_point> m_sharedStart;
 };
 
 } // namespace countersign

@@ -43,4 +43,25 @@ void ClientSession::notify(const std::string &message) const
         stream->notify(message);
 }
 
+void ClientSession::noteEarlyCancel(std::string idJson)
+{
+    constexpr size_t kept = 256;
+    const std::scoped_lock lock(m_mutex);
+    if (m_earlyCancels.size() == kept)
+        m_earlyCancels.erase(m_earlyCancels.begin());
+    m_earlyCancels.emplace_back(std::move(idJson),
+                                std::chrono::steady_clock::now() + std::chrono::seconds(5));
+}
+
+bool ClientSession::takeEarlyCancel(const std::string &idJson)
+{
+    const std::scoped_lock lock(m_mutex);
+    std::erase_if(m_earlyCancels, [](const auto &cancel) {
+        return cancel.second < std::chrono::steady_clock::now();
+    });
+    return std::erase_if(m_earlyCancels,
+                         [&idJson](const auto &cancel) { return cancel.first == idJson; })
+           > 0;
+}
+
 } // namespace countersign

@@ -2,8 +2,10 @@
 
 #include "mcp/protocol/exchange.h"
 
+#include <chrono>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 namespace countersign {
 
@@ -22,11 +24,16 @@ public:
     std::shared_ptr<Exchange> setStream(std::shared_ptr<Exchange> stream);
     void notify(const std::string &message) const;
 
+    // Over HTTP a cancel has a connection of its own, and can overtake its request.
+    void noteEarlyCancel(std::string idJson);
+    [[nodiscard]] bool takeEarlyCancel(const std::string &idJson);
+
 private:
     mutable std::mutex m_mutex;
     std::string_view m_revision;
     std::string m_logLevel = "info";
     std::shared_ptr<Exchange> m_stream;
+    std::vector<std::pair<std::string, std::chrono::steady_clock::time_point>> m_earlyCancels;
 };
 
 } // namespace countersign

@@ -118,6 +118,8 @@ Dispatcher::Accepted Dispatcher::start(Json request, bool isModern, const Peer &
                     429});
         return {};
     }
+    if (peer.session->takeEarlyCancel(call->idJson()))
+        call->abandon();
     if (isSubscription)
         listen(call);
     else if (method->runsHandler)
@@ -163,10 +165,15 @@ void Dispatcher::release(Call &call, std::string_view problem)
 void Dispatcher::cancelRequest(const Json &notification, const Peer &peer) const
 {
     const std::string id = idJsonOf(member(notification, "params"), "requestId");
+    // Noted first: then either its request finds the note, or this finds its request.
+    if (peer.transport == "http" && id.size() <= 128)
+        peer.session->noteEarlyCancel(id);
     for (const auto &call : callsWhere([&](const Call &other) {
              return other.session() == peer.session && other.idJson() == id;
-         }))
+         })) {
+        std::ignore = peer.session->takeEarlyCancel(id);
         call->abandon();
+    }
 }
 
 void Dispatcher::listen(const std::shared_ptr<Call> &call)

@@ -207,6 +207,9 @@ Result<std::string> outlineSchema(DatabaseAccess &database, const CallContext &c
                 RETURN_IF_FAILED(batch);
                 for (const TableDescription &table : *batch) {
                     std::string outline = tableOutlineJson(table);
+                    // One very wide table must not crowd out the rest.
+                    if (outline.size() > size_t(settings.maxResultBytes) / 2)
+                        continue;
                     bytes += outline.size() + 1;
                     if (!isFull())
                         outlines.push_back(std::move(outline));

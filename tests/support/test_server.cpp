@@ -9,13 +9,21 @@ namespace countersign::testing {
 void ScriptedApprover::show(std::shared_ptr<const ApprovalRequest> request, Decide decide)
 {
     const std::scoped_lock lock(m_mutex);
+    m_open.push_back(request->id);
     m_untaken.push_back({std::move(request), std::move(decide)});
     ++m_shown;
 }
 
-void ScriptedApprover::dismiss(const std::string &)
+void ScriptedApprover::dismiss(const std::string &id)
 {
-    ++m_dismissed;
+    const std::scoped_lock lock(m_mutex);
+    std::erase(m_open, id);
+}
+
+size_t ScriptedApprover::openCount()
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_open.size();
 }
 
 ScriptedApprover::Asked ScriptedApprover::next()

@@ -24,14 +24,14 @@ public:
 
     // Waits for the oldest request that the test has not taken yet.
     [[nodiscard]] Asked next();
-    [[nodiscard]] size_t openCount() const { return m_shown - m_dismissed; }
+    [[nodiscard]] size_t openCount();
     [[nodiscard]] size_t shownCount() const { return m_shown; }
 
 private:
     std::mutex m_mutex;
     std::deque<Asked> m_untaken;
     std::atomic<size_t> m_shown = 0;
-    std::atomic<size_t> m_dismissed = 0;
+    std::vector<std::string> m_open;
 };
 
 struct ToolReply {

@@ -44,7 +44,7 @@ template <typename T>
 } // namespace countersign::testing
 
 #define COUNTERSIGN_TEST(Class)                                                                    \
-    static const bool isRegistered =                                                               \
+    static const bool is##Class##Registered =                                                      \
         ::countersign::testing::registerTest(__FILE__, []() -> QObject * { return new Class(); });
 
 #define VERIFY_CONTAINS(text, part)                                                                \
@@ -53,14 +53,18 @@ template <typename T>
             return;                                                                                \
     } while (false)
 
+namespace QTest {
+
 template <>
-inline char *QTest::toString(const std::string &text)
+inline char *toString<std::string>(const std::string &t)
 {
-    return qstrdup(text.c_str());
+    return qstrdup(t.c_str());
 }
 
 template <>
-inline char *QTest::toString(const nlohmann::json &json)
+inline char *toString<nlohmann::json>(const nlohmann::json &t)
 {
-    return qstrdup(countersign::toJsonText(json).c_str());
+    return qstrdup(countersign::toJsonText(t).c_str());
 }
+
+} // namespace QTest

@@ -118,6 +118,7 @@ private slots:
         key(Qt::Key_Escape);
         key(Qt::Key_Space);
         QTest::mouseClick(approve, Qt::LeftButton);
+        m_dialog->close();
         QCOMPARE(m_decisions, "1 denied with note;");
         VERIFY_SHOWS(m_dialog.get(), "client-2");
 
@@ -203,6 +204,25 @@ private slots:
 
         QVERIFY(xOf(0x05D0) < xOf(0x05D1));
         QVERIFY(xOf(0x05D1) < xOf(u'7'));
+    }
+
+    void showsValuesAsTheyWillAct()
+    {
+        const std::vector<sql::Statement> statements{
+            {"UPDATE t SET n = n-?,\r\nm = 7/?, s = ?", {-5, 2.0, "a\r\nb"}}};
+        QCOMPARE(ui::SqlListing::of(sql::Dialect::Sqlite, statements).text(),
+                 "UPDATE t SET n = n-(-5),\nm = 7/2.0, s = 'a‹U+000D›\nb'");
+    }
+
+    void breaksAVeryLongReasonIntoParagraphs()
+    {
+        ask("1", {.description = QString("a\x7F").repeated(2000).toStdString(),
+                  .statements = {{"DELETE FROM t"}}});
+        const QString shown =
+            named<QTextEdit>(m_dialog.get(), "In the agent's words, which nobody has checked")
+                ->toPlainText();
+        QCOMPARE(shown.count("‹U+007F›"), 2000);
+        QVERIFY(shown.indexOf('\n') < 2000 && shown.contains('\n'));
     }
 
     void revealsALeadingByteOrderMarkInAValue()

@@ -192,6 +192,8 @@ void ApprovalDialog::changeEvent(QEvent *event)
 
 void ApprovalDialog::closeEvent(QCloseEvent *event)
 {
+    if (m_arming.isActive())
+        return event->ignore();
     // follow() hides the window, unless another request waits.
     event->setAccepted(!m_shown || m_waiting.entries().size() == 1);
     deny();

@@ -11,12 +11,24 @@
 namespace countersign::ui {
 namespace {
 
+// Laying a paragraph out takes time that grows faster than its length, so longer ones are broken.
+constexpr int maxParagraphLength = 1000;
+
 void insertRevealed(QTextCursor cursor, std::string_view text, const QColor &color)
 {
     QTextCharFormat plain;
     plain.setForeground(color);
-    for (const TextRun &run : revealedRuns(qt(text)))
-        cursor.insertText(run.text, run.isMarker ? formatOf(SqlStyle::Marker) : plain);
+    const QTextCharFormat marker = formatOf(SqlStyle::Marker);
+    for (const TextRun &run : revealedRuns(qt(text))) {
+        for (qsizetype done = 0; done < run.text.size();) {
+            if (cursor.positionInBlock() >= maxParagraphLength)
+                cursor.insertBlock();
+            QString part = run.text.mid(done, maxParagraphLength);
+            part.chop(part.back().isHighSurrogate() ? 1 : 0);
+            cursor.insertText(part, run.isMarker ? marker : plain);
+            done += part.size();
+        }
+    }
 }
 
 void insertTable(QTextCursor &cursor, const ApprovalRequest::Details &rows, bool hasRuleAbove)

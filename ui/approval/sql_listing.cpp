@@ -15,6 +15,13 @@ bool hasRightToLeftLetters(std::string_view text)
     });
 }
 
+// After a minus sign, another would read as a comment.
+std::string shownValue(const sql::Value &value)
+{
+    const std::string literal = sql::displayLiteral(value);
+    return literal.starts_with('-') ? "(" + literal + ")" : literal;
+}
+
 class ListingBuilder {
 public:
     void addHeading(const QString &text)
@@ -43,7 +50,7 @@ public:
             // Leave a comment's CR with the LF that follows it.
             if (style == SqlStyle::Comment && text.ends_with('\r'))
                 text.remove_suffix(1);
-            const std::string written = isBound ? sql::displayLiteral(*param++) : std::string(text);
+            const std::string written = isBound ? shownValue(*param++) : std::string(text);
             add(written, style);
             // Without this mark, two Hebrew or Arabic values in a list would swap places on the
             // screen.
@@ -61,7 +68,8 @@ private:
 
     void add(std::string_view text, SqlStyle style)
     {
-        for (const TextRun &run : revealedRuns(qt(text))) {
+        for (const TextRun &run :
+             revealedRuns(qt(text), style == SqlStyle::String || style == SqlStyle::Parameter)) {
             listing.markerCount += run.isMarker ? 1 : 0;
             bool isFirst = true;
             for (const QStringView part : QStringView(run.text).tokenize(u'\n')) {

@@ -36,7 +36,7 @@ QString qt(std::string_view text)
                           Flag::Stateless | Flag::ConvertInitialBom)(QByteArrayView(text));
 }
 
-QList<TextRun> revealedRuns(QStringView text)
+QList<TextRun> revealedRuns(QStringView text, bool isValue)
 {
     QList<TextRun> runs;
     const auto append = [&runs](QStringView part, bool isMarker) {
@@ -53,7 +53,7 @@ QList<TextRun> revealedRuns(QStringView text)
         const QStringView character = text.sliced(i, isPair ? 2 : 1);
         i += character.size();
         marks = c > 0x7F && QChar::isMark(c) ? marks + 1 : 0;
-        if (c == '\r' && text.sliced(i).startsWith(u'\n'))
+        if (c == '\r' && !isValue && text.sliced(i).startsWith(u'\n'))
             continue;
         if (isInvisible(c) || marks > maxCombiningMarks)
             append(QString("‹U+" + QString::number(c, 16).toUpper().rightJustified(4, u'0') + "›"),

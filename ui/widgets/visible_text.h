@@ -16,8 +16,9 @@ struct TextRun {
 };
 
 // Splits off every character that is invisible, changes direction or passes for a space or a line
-// break. Only the space, the tab and the line feed stay as they are; CR LF counts as a line feed.
-[[nodiscard]] QList<TextRun> revealedRuns(QStringView text);
+// break. Only the space, the tab and the line feed stay as they are; CR LF counts as a line feed,
+// except in a value that will be stored.
+[[nodiscard]] QList<TextRun> revealedRuns(QStringView text, bool isValue = false);
 [[nodiscard]] QString revealed(std::string_view text);
 
 // Qt guesses whether a tooltip is HTML, so text from outside must be made so.

@@ -20,6 +20,8 @@ using Database = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
 using Prepared = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
 constexpr int maxValueBytes = 256 << 20;
+constexpr sqlite3_int64 maxHeapBytes = 1 << 30; // For the whole process.
+constexpr int stepsBetweenChecks = 100;
 
 // SQLite reads a double-quoted name that matches no column as a string, but never one in backticks.
 // Turning that fallback off would also break the stored views and triggers that rely on it.
@@ -40,10 +42,17 @@ std::optional<std::string> withNamesInBackticks(std::string_view text)
     return strict.append(copied, text.end());
 }
 
+tl::unexpected<Error> outOfMemory()
+{
+    return fail(Error::Code::Database,
+                "The statement needs more than the 1 GiB of memory that SQLite may use here.");
+}
+
 class SqliteSession final : public Session {
 public:
     explicit SqliteSession(Database database) : m_database(std::move(database))
     {
+        sqlite3_hard_heap_limit64(maxHeapBytes);
         sqlite3_extended_result_codes(handle(), 1);
         sqlite3_db_config(handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
         sqlite3_db_config(handle(), SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr);
@@ -52,7 +61,7 @@ public:
         sqlite3_limit(handle(), SQLITE_LIMIT_ATTACHED, 0);
         sqlite3_limit(handle(), SQLITE_LIMIT_LENGTH, maxValueBytes);
         sqlite3_set_authorizer(handle(), &SqliteAuthorizer::decide, &m_authorizer);
-        sqlite3_progress_handler(handle(), 2000, &mustStop, this);
+        sqlite3_progress_handler(handle(), stepsBetweenChecks, &mustStop, this);
         sqlite3_busy_handler(handle(), &waitForLock, this);
     }
 
@@ -69,17 +78,23 @@ public:
         if (!onlyReads)
             return fail(Error::Code::Refused,
                         "SQLite reports that this statement writes, and this call is read-only.");
-        return run(prepared->get(), sink, sql::Effect::Read);
+        return run(prepared->get(), statement.text, sink, sql::Effect::Read);
     }
 
     Result<> check(const sql::Admitted &statement, const Limits &limits) override
     {
+        // Preparing alone would not notice that another program has changed the schema.
+        RETURN_IF_FAILED(collect("SELECT 1 FROM sqlite_schema LIMIT 1", {}, limits));
         const auto scope = enter(Allow::Dml, limits);
         RETURN_IF_FAILED(prepare(statement));
         return {};
     }
 
-    Result<> begin(const Limits &limits) override { return control("BEGIN IMMEDIATE", limits); }
+    Result<> begin(const Limits &limits) override
+    {
+        sqlite3_set_last_insert_rowid(handle(), 0);
+        return control("BEGIN IMMEDIATE", limits);
+    }
 
     Result<long long> write(const sql::Admitted &statement, RowSink &sink,
                             const Limits &limits) override
@@ -89,8 +104,11 @@ public:
         const auto scope = enter(Allow::Dml, limits);
         const Result<Prepared> prepared = prepare(statement);
         RETURN_IF_FAILED(prepared);
-        RETURN_IF_FAILED(run(prepared->get(), sink, sql::Effect::Write));
-        return sqlite3_changes64(handle());
+        const sqlite3_int64 before = sqlite3_total_changes64(handle());
+        RETURN_IF_FAILED(run(prepared->get(), statement.text, sink, sql::Effect::Write));
+        // A write to a view counts as none, though its triggers change rows.
+        const sqlite3_int64 direct = sqlite3_changes64(handle());
+        return direct != 0 ? direct : sqlite3_total_changes64(handle()) - before;
     }
 
     Result<> commit(const Limits &limits) override
@@ -155,8 +173,8 @@ private:
         m_authorizer = {Allow::Transactions, {}};
         m_limits = limits;
         sqlite3_progress_handler(handle(), 0, nullptr, nullptr);
-        const auto restore =
-            qScopeGuard([this] { sqlite3_progress_handler(handle(), 2000, &mustStop, this); });
+        const auto restore = qScopeGuard(
+            [this] { sqlite3_progress_handler(handle(), stepsBetweenChecks, &mustStop, this); });
         if (sqlite3_exec(handle(), text, nullptr, nullptr, nullptr) != SQLITE_OK)
             return lastError();
         return {};
@@ -176,18 +194,24 @@ private:
         return prepared;
     }
 
+    // Only a check: result columns are named after the text as it was written.
+    Result<> checkQuotedNames(const std::string &text)
+    {
+        const std::optional<std::string> strict = withNamesInBackticks(text);
+        if (!strict)
+            return {};
+        if (const auto checked = compile(*strict); !checked)
+            return fail(checked.error().code,
+                        "{} Double quotes are for names; put strings in single quotes.",
+                        checked.error().message);
+        return {};
+    }
+
     Result<Prepared> prepare(const sql::Admitted &statement)
     {
         Result<Prepared> prepared = compile(statement.text);
         RETURN_IF_FAILED(prepared);
-        // Only as a check: result columns are named after the text as it was written.
-        if (const auto strict = withNamesInBackticks(statement.text)) {
-            if (const auto checked = compile(*strict); !checked) {
-                return fail(checked.error().code,
-                            "{} Double quotes are for names; put strings in single quotes.",
-                            checked.error().message);
-            }
-        }
+        RETURN_IF_FAILED(checkQuotedNames(statement.text));
         const int count = sqlite3_bind_parameter_count(prepared->get());
         if (size_t(count) != statement.params.size()) {
             return fail(Error::Code::Invalid,
@@ -201,16 +225,22 @@ private:
         return prepared;
     }
 
-    Result<> run(sqlite3_stmt *statement, RowSink &sink, sql::Effect effect)
+    Result<> run(sqlite3_stmt *statement, const std::string &text, RowSink &sink,
+                 sql::Effect effect)
     {
         int status = sqlite3_step(statement);
         if (status != SQLITE_ROW && status != SQLITE_DONE)
             return lastError();
-        // After the first step, which prepares again if the schema has changed.
+        // The first step prepares again if the schema has changed. A write that fails here is
+        // rolled back.
+        if (sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_REPREPARE, 0) > 0)
+            RETURN_IF_FAILED(checkQuotedNames(text));
         SqliteRowReader reader(statement);
         sink.begin(reader.columns(status == SQLITE_ROW));
         for (bool isWanted = true; status == SQLITE_ROW; status = sqlite3_step(statement)) {
             isWanted = isWanted && sink.add(reader.currentRow());
+            if (reader.ranOutOfMemory())
+                return outOfMemory();
             if (!isWanted && effect == sql::Effect::Read)
                 return {};
         }
@@ -229,6 +259,13 @@ private:
                 "The database is locked by another program. Try again when it has finished.");
         if (primary == SQLITE_BUSY || primary == SQLITE_INTERRUPT)
             return m_limits.stopReason();
+        if (primary == SQLITE_NOMEM)
+            return outOfMemory();
+        if (code == SQLITE_READONLY_ROLLBACK) {
+            return fail(Error::Code::Unavailable,
+                        "A program stopped in the middle of a write to this database. Open it once "
+                        "with one that may write, such as sqlite3, which undoes that write.");
+        }
         if (!m_authorizer.denied.empty())
             return fail(Error::Code::Refused, "The statement would {}, which is not allowed here.",
                         m_authorizer.denied);

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -64,8 +65,10 @@ std::span<const Cell> SqliteRowReader::currentRow()
 Cell SqliteRowReader::cell(int column)
 {
     sqlite3_value *value = sqlite3_column_value(m_statement, column);
-    const auto bytes = [value](const void *data) {
-        return std::string_view(static_cast<const char *>(data), sqlite3_value_bytes(value));
+    const auto bytes = [this, value](const void *data) {
+        const int size = sqlite3_value_bytes(value);
+        m_ranOutOfMemory |= !data && size > 0;
+        return data ? std::string_view(static_cast<const char *>(data), size) : std::string_view();
     };
     auto &digits = m_digits[column];
     switch (sqlite3_value_type(value)) {

@@ -20,11 +20,14 @@ public:
     // An expression has no declared type, so it takes that of its value in the current row.
     [[nodiscard]] std::vector<Column> columns(bool hasRow) const;
     [[nodiscard]] std::span<const Cell> currentRow();
+    // Then the last row is not sound.
+    [[nodiscard]] bool ranOutOfMemory() const { return m_ranOutOfMemory; }
 
 private:
     Cell cell(int column);
 
     sqlite3_stmt *m_statement;
+    bool m_ranOutOfMemory = false;
     std::vector<Cell> m_cells;
     std::vector<std::array<char, 32>> m_digits;
 };

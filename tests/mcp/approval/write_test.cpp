@@ -163,7 +163,10 @@ private slots:
         VERIFY_CONTAINS(errorOf({{"statements", Json(1001, update)}}), "at most 1000");
         VERIFY_CONTAINS(
             errorOf({{"query", "DELETE FROM counter"}, {"reason", std::string(70'000, 'x')}}),
-            "64 KiB");
+            "16 KiB");
+        VERIFY_CONTAINS(errorOf({{"query", "UPDATE counter SET n = ?"},
+                                 {"params", {std::string(100001, '\n')}}}),
+                        "100000 lines");
         m_server->settings.connections.front().mode = QueryMode::ReadOnly;
         m_server->apply();
         VERIFY_CONTAINS(errorOf(update), "is read-only");
@@ -227,6 +230,19 @@ private slots:
 
         QCOMPARE(m_server->query("SELECT n FROM counter").rows(), Json::parse("[[0]]"));
         VERIFY_CONTAINS(startWrite(-1).reply().error(), "which is the limit");
+    }
+
+    void aListSharesOneTimeLimit()
+    {
+        m_server->settings.connections.front().queryTimeoutSeconds = 1;
+        m_server->apply();
+        const Json slow{
+            {"query", "UPDATE counter SET n = (WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i "
+                      "+ 1 FROM s WHERE i < 100000) SELECT count(*) FROM s)"}};
+
+        VERIFY_CONTAINS(m_server->write({{"statements", Json(1000, slow)}}).error(),
+                        "query_timeout_seconds");
+        QCOMPARE(finalCount(), "0");
     }
 
     void isAuditedFromRequestToCommit()

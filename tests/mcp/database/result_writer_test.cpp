@@ -73,6 +73,19 @@ private slots:
         }
     }
 
+    void theHeaderCountsToo()
+    {
+        for (const auto &columns : {std::vector<Column>(2000, {"column", "text"}),
+                                    std::vector<Column>{{std::string(5000, 'x'), "text"}}}) {
+            ResultWriter writer(10, 2048);
+            writer.begin(columns);
+            std::ignore = writer.add(std::vector<Cell>(columns.size()));
+            const std::string text = writer.finish();
+            QVERIFY(text.size() <= 2048);
+            QCOMPARE(Json::parse(text).at("truncated"), Json(true));
+        }
+    }
+
     void cutsBinaryBetweenBytes()
     {
         const Json result =

@@ -2,7 +2,7 @@
 #include "tests/mcp/database/engine_contract.h"
 #include "tests/support/sqlite_database.h"
 
-#include <QDir>
+#include <QProcess>
 #include <sqlite3.h>
 
 namespace countersign::testing {
@@ -147,6 +147,67 @@ private slots:
         QCOMPARE(server().write({{"query", R"(DELETE FROM "t" WHERE "id" = 2)"}}).status(),
                  "committed");
         QCOMPARE(database().run("SELECT name FROM t WHERE id = 1; DROP VIEW old"), "marked");
+    }
+
+    void aQuotedNameOfARenamedColumnIsNoString()
+    {
+        const Json remove{{"query", R"(DELETE FROM t WHERE "name" <> 'n1')"}};
+        QVERIFY(!server().query("SELECT name FROM t").isError);
+        PendingCall write = server().startTool("execute_write_query", remove);
+        const auto asked = server().approver.next();
+
+        database().run("ALTER TABLE t RENAME name TO title");
+        asked.approve();
+
+        VERIFY_CONTAINS(write.reply().error(), "no such column: name");
+        VERIFY_CONTAINS(server().query(R"(SELECT "name" FROM t)").error(), "no such column: name");
+        database().run("ALTER TABLE t RENAME title TO name");
+        VERIFY_CONTAINS(
+            server()
+                .call("execute_write_query", {{"query", R"(DELETE FROM t WHERE "title" <> 'n1')"}})
+                .error(),
+            "no such column: title");
+        QVERIFY(isUntouched());
+    }
+
+    void countsAWriteThroughAViewAndForgetsItsRowid()
+    {
+        database().run("CREATE VIEW v AS SELECT id FROM t; CREATE TRIGGER tv INSTEAD OF INSERT ON "
+                       "v BEGIN INSERT INTO t (id) VALUES (new.id); END");
+        QCOMPARE(server().write({{"query", "INSERT INTO v VALUES (77)"}}).json.at("row_count"),
+                 Json(1));
+        database().run("DROP VIEW v");
+        QCOMPARE(server().write({{"query", "INSERT INTO t VALUES (78, 'x')"}}).status(),
+                 "committed");
+        QCOMPARE(
+            server()
+                .write({{"query",
+                         "UPDATE t SET name = last_insert_rowid() WHERE id = 1 RETURNING name"}})
+                .rows(),
+            Json::parse(R"([["0"]])"));
+    }
+
+    void boundsItsMemory()
+    {
+        std::string sql = "SELECT 1";
+        for (int i = 0; i < 6; ++i)
+            sql += fmt::format(", zeroblob({})", 250000000 + i);
+        VERIFY_CONTAINS(server().query(sql).error(), "1 GiB");
+        QVERIFY(!server().query("SELECT 1").isError);
+    }
+
+    void explainsAJournalThatWasLeftBehind()
+    {
+        const QString copy = server().folder.filePath("crashed.db");
+        database().run("PRAGMA cache_size = 1; BEGIN; UPDATE t SET name = zeroblob(100000)");
+        QVERIFY(QProcess::execute("cp", {path(), copy}) == 0
+                && QFile::copy(path() + "-journal", copy + "-journal"));
+        database().run("ROLLBACK");
+        server().settings.connections.clear();
+        server().addConnection("db", "sqlite://" + copy.toStdString());
+        server().apply();
+
+        VERIFY_CONTAINS(server().query("SELECT 1 FROM t").error(), "in the middle of a write");
     }
 
     void readsVirtualTables()

@@ -276,6 +276,11 @@ private slots:
         std::ignore = m_server->approver.next();
         http.disconnect();
         QTRY_COMPARE(m_server->approver.openCount(), size_t(0));
+
+        // A cancel that overtakes its request.
+        QCOMPARE(send("POST", cancel, headers).status, 202);
+        QVERIFY(send("POST", write, headers).events().empty());
+        QCOMPARE(m_server->approver.shownCount(), size_t(2));
     }
 };
 
