@@ -8,4 +8,4 @@ target_link_libraries(countersign PRIVATE countersign_app_common countersign_ui)
 add_executable(countersign-mcp mcp_main.cpp bridge_command.cpp serve_command.cpp audit_command.cpp)
 target_link_libraries(countersign-mcp PRIVATE countersign_app_common)
 
-add_custom_target(programs DEPENDS countersign countersign-mcp restock)
+add_custom_target(programs DEPENDS countersign countersign-mcp health restock)

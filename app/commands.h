@@ -8,6 +8,7 @@ namespace countersign {
 struct ServeOptions {
     bool usesStdio = false;
     bool addsDemo = false;
+    bool takesDsnArguments = false;
 };
 
 int runBridge(const Home &home);

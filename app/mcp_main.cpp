@@ -25,17 +25,19 @@ int main(int argc, char **argv)
     parser.addPositionalArgument("command", "One of the above.", "[command]");
     parser.addOption({"stdio", "serve: use standard input and output, not HTTP."});
     parser.addOption({"demo", "serve: add the demo shop."});
+    parser.addOption(
+        {"allow-dsn-argument", "serve: let clients name a database to read, as index_dsn."});
     const Result<Home> home = processCommandLine(parser);
     if (!home)
         return reportFailure(home.error());
 
     const QString command = parser.positionalArguments().join(' ');
-    const ServeOptions serve{parser.isSet("stdio"), parser.isSet("demo")};
+    const ServeOptions serve{parser.isSet("stdio"), parser.isSet("demo"),
+                             parser.isSet("allow-dsn-argument")};
     if (command == "serve")
         return runServe(*home, serve);
-    if (serve.usesStdio || serve.addsDemo)
-        return reportFailure(
-            {Error::Code::Invalid, "--stdio and --demo go with the command serve."});
+    if (serve.usesStdio || serve.addsDemo || serve.takesDsnArguments)
+        return reportFailure({Error::Code::Invalid, "That option goes with the command serve."});
     if (command.isEmpty())
         return runBridge(*home);
     if (command == "doctor")

@@ -10,6 +10,7 @@
 
 #include <QCoreApplication>
 #include <QScopeGuard>
+#include <countersign/providers.h>
 
 namespace countersign {
 namespace {
@@ -26,11 +27,16 @@ Result<std::string> addDemo(Settings &settings, const Home &home, const std::str
     return givenToken.empty() ? token : std::string();
 }
 
+void printLog(const std::string &module, std::string_view line)
+{
+    fmt::print(stderr, "{}: {}\n", module, line);
+}
+
 Result<> startExtensions(ExtensionHost &host, const Settings &settings)
 {
-    if (settings.extensions.empty())
+    if (settings.extensions.empty() && sdk::registeredProviders().empty())
         return {};
-    host.apply(settings.extensions);
+    host.apply(settings);
     host.waitUntilApplied();
     for (const ExtensionStatus &status : host.statuses()) {
         if (status.state == ExtensionStatus::State::Failed)
@@ -68,7 +74,8 @@ Result<> serve(const Home &home, const ServeOptions &options)
     Result<Settings> settings = loadSettings(home.settingsFile());
     RETURN_IF_FAILED(settings);
     AbsentApprover approver;
-    const auto service = Service::open(home, {approver});
+    const auto service =
+        Service::open(home, {.approver = approver, .takesDsnArguments = options.takesDsnArguments});
     RETURN_IF_FAILED(service);
     const std::string token = qgetenv("COUNTERSIGN_TOKEN").trimmed().toStdString();
     const Result<std::string> demoToken =
@@ -81,7 +88,10 @@ Result<> serve(const Home &home, const ServeOptions &options)
     if (options.usesStdio)
         startServing = (*service)->takeStandardStreams(
             token, [] { QMetaObject::invokeMethod(qApp, "quit", Qt::QueuedConnection); });
-    ExtensionHost extensions(**service, extensionFolders(home));
+    ExtensionHost extensions(**service, {.folders = extensionFolders(home),
+                                         .transport = options.usesStdio ? "stdio" : "http",
+                                         .onLog = printLog,
+                                         .findsOnlyEnabled = true});
     const auto drainFirst = qScopeGuard([&service] { (*service)->drain(); });
     RETURN_IF_FAILED(startExtensions(extensions, *settings));
 

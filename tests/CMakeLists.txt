@@ -26,7 +26,7 @@ function(countersign_tests target folders)
     foreach(file IN LISTS files)
         cmake_path(GET file STEM name)
         add_test(NAME ${name} COMMAND ${target} ${name})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QTEST_DISABLE_STACK_DUMP=1)
     endforeach()
 endfunction()
 

@@ -1,83 +1,73 @@
 #include "extensions/host/discovery.h"
 
 #include "mcp/base/crypto.h"
-#include "mcp/base/text.h"
 
 #include <QCoreApplication>
-#include <QDir>
-#include <QJsonArray>
+#include <QDirIterator>
 #include <QLibrary>
-#include <QPluginLoader>
-#include <countersign/extension.h>
 
 namespace countersign {
-namespace {
 
-std::vector<std::string> textsOf(const QJsonValue &list)
+QString bundledFolder()
 {
-    std::vector<std::string> texts;
-    for (const auto &item : list.toArray())
-        texts.push_back(item.toString().toStdString());
-    return texts;
+    return QDir::cleanPath(QCoreApplication::applicationDirPath() + "/../lib/countersign");
 }
 
-// By module name in lower case, as settings compare it.
-QMap<QString, QFileInfo> pluginFiles(const QStringList &folders)
+QStringList extensionFolders(const Home &home)
+{
+    return {home.extensionsFolder(), bundledFolder() + "/extensions"};
+}
+
+std::optional<ExtensionKind> extensionKindOf(const QFileInfo &file)
+{
+    const QString suffix = file.suffix().toLower();
+    if (file.isDir() ? QFile::exists(file.filePath() + "/__init__.py") : file.suffix() == "py")
+        return ExtensionKind::Python;
+    if (file.isFile() && (suffix == "yaml" || suffix == "yml"))
+        return ExtensionKind::Yaml;
+    return file.isFile() && QLibrary::isLibrary(file.fileName())
+               ? std::optional(ExtensionKind::Native)
+               : std::nullopt;
+}
+
+QMap<QString, QFileInfo> extensionFiles(const QStringList &folders)
 {
     QMap<QString, QFileInfo> files;
     for (const QString &folder : folders) {
-        for (const QFileInfo &file : QDir(folder).entryInfoList(QDir::Files)) {
-            if (QLibrary::isLibrary(file.fileName()) && !files.contains(file.baseName().toLower()))
+        for (const QFileInfo &file :
+             QDir(folder).entryInfoList(QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot)) {
+            if (extensionKindOf(file) && !files.contains(file.baseName().toLower()))
                 files.insert(file.baseName().toLower(), file);
         }
     }
     return files;
 }
 
-ExtensionManifest readManifest(const QFileInfo &file)
+std::string codeDigestOf(const QString &path)
 {
-    const QJsonObject plugin = QPluginLoader(file.absoluteFilePath()).metaData();
-    const QJsonObject own = plugin["MetaData"].toObject();
-    ExtensionManifest manifest{.module = file.baseName().toStdString(),
-                               .path = file.absoluteFilePath(),
-                               .name = own["name"].toString(file.baseName()).toStdString(),
-                               .version = own["version"].toString().toStdString(),
-                               .description = own["description"].toString().toStdString(),
-                               .scopes = textsOf(own["scopes"]),
-                               .tools = textsOf(own["tools"])};
-    if (plugin["IID"].toString() != COUNTERSIGN_EXTENSION_IID)
-        manifest.problem = "This file is not a plugin for this version of Countersign. Build it "
-                           "against the current SDK.";
-    for (const std::string &scope : manifest.scopes) {
-        if (scope != grant::read && scope != grant::write)
-            manifest.problem = fmt::format(
-                "It wants the scope \"{}\", which Countersign does not have.", abbreviated(scope));
+    QFile file(path);
+    if (!QFileInfo(path).isDir())
+        return QFileInfo(path).isFile() && file.open(QFile::ReadOnly)
+                   ? sha256Hex(file.readAll().toStdString())
+                   : std::string();
+
+    QStringList lines;
+    for (QDirIterator files(path, QDir::Files,
+                            QDirIterator::Subdirectories | QDirIterator::FollowSymlinks);
+         files.hasNext();) {
+        // Python is told not to read its caches, so they are not code.
+        const QString relative = files.next().mid(path.size());
+        if (!relative.contains("/__pycache__/") || !relative.endsWith(".pyc"))
+            lines.append(QString::fromStdString(codeDigestOf(files.filePath())) + relative);
     }
-    return manifest;
-}
-
-} // namespace
-
-QStringList extensionFolders(const Home &home)
-{
-    return {home.extensionsFolder(), QDir::cleanPath(QCoreApplication::applicationDirPath()
-                                                     + "/../lib/countersign/extensions")};
-}
-
-std::vector<ExtensionManifest> discoverExtensions(const QStringList &folders)
-{
-    std::vector<ExtensionManifest> manifests;
-    for (const QFileInfo &file : pluginFiles(folders))
-        manifests.push_back(readManifest(file));
-    return manifests;
+    lines.sort();
+    return sha256Hex(lines.join(QChar::Null).toStdString());
 }
 
 std::string extensionCodeDigest(const QStringList &folders, const std::string &module)
 {
-    const QFileInfo plugin = pluginFiles(folders).value(QString::fromStdString(module).toLower());
-    QFile file(plugin.filePath());
-    return plugin.isFile() && file.open(QFile::ReadOnly) ? sha256Hex(file.readAll().toStdString())
-                                                         : std::string();
+    const QFileInfo file = extensionFiles(folders).value(QString::fromStdString(module).toLower());
+    return file.exists() ? codeDigestOf(file.absoluteFilePath()) : std::string();
 }
 
 } // namespace countersign

@@ -1,37 +1,27 @@
 #pragma once
 
+#include "extensions/host/manifest.h"
 #include "mcp/settings/home.h"
 
-#include <QStringList>
+#include <QFileInfo>
+#include <QMap>
 
-#include <vector>
+#include <optional>
 
 namespace countersign {
 
-namespace grant {
-inline constexpr std::string_view read = "db:read";
-inline constexpr std::string_view write = "db:write";
-} // namespace grant
-
-// What a plugin's file says of itself. Read without loading its code.
-struct ExtensionManifest {
-    std::string module; // The file's name, as settings.json has it.
-    QString path;
-    std::string name;
-    std::string version;
-    std::string description;
-    std::vector<std::string> scopes;
-    std::vector<std::string> tools;
-    std::string problem; // Why it cannot be loaded; else empty.
-
-    bool operator==(const ExtensionManifest &) const = default;
-};
-
+// Where the files that come with Countersign are.
+[[nodiscard]] QString bundledFolder();
 // The home's folder, then that of the extensions that come with Countersign.
 [[nodiscard]] QStringList extensionFolders(const Home &home);
-// Of two with one module name, that in the earlier folder counts.
-[[nodiscard]] std::vector<ExtensionManifest> discoverExtensions(const QStringList &folders);
-// Empty if there is no such extension.
+
+// Nothing for what is no extension.
+[[nodiscard]] std::optional<ExtensionKind> extensionKindOf(const QFileInfo &file);
+// By module name in lower case, as settings compare it. Of two with one name, the earlier counts.
+[[nodiscard]] QMap<QString, QFileInfo> extensionFiles(const QStringList &folders);
+
+// Of a file, or of all in a package. Empty if there is none.
+[[nodiscard]] std::string codeDigestOf(const QString &path);
 [[nodiscard]] std::string extensionCodeDigest(const QStringList &folders,
                                               const std::string &module);
 

@@ -1,10 +1,18 @@
 #include "extensions/host/extension_host.h"
 
+#include "extensions/host/exceptions.h"
+#include "extensions/host/extension_config.h"
+#include "extensions/host/loading.h"
 #include "extensions/host/running_extension.h"
 #include "mcp/base/text.h"
 
+#include <QScopeGuard>
+#include <countersign/providers.h>
+
 namespace countersign {
 namespace {
+
+using State = ExtensionStatus::State;
 
 template <typename Range, typename ModuleOf>
 auto *findModule(Range &range, std::string_view module, ModuleOf moduleOf)
@@ -22,8 +30,8 @@ const std::string &moduleOfRunning(const std::shared_ptr<RunningExtension> &runn
 
 } // namespace
 
-ExtensionHost::ExtensionHost(Service &service, QStringList folders, Task onChanged)
-    : m_service(service), m_folders(std::move(folders)), m_onChanged(std::move(onChanged))
+ExtensionHost::ExtensionHost(Service &service, Options options)
+    : m_service(service), m_options(std::move(options))
 {
     m_worker.setMaxThreadCount(1);
     m_worker.setExpiryTimeout(-1);
@@ -31,18 +39,35 @@ ExtensionHost::ExtensionHost(Service &service, QStringList folders, Task onChang
 
 ExtensionHost::~ExtensionHost()
 {
-    apply({});
-    waitUntilApplied();
-    // A handler that ignores its cancellation must not call back into a host that is gone.
-    for (const Running &stuck : m_draining)
-        stuck->retire([] {});
+    m_worker.start([this] {
+        m_settings.extensions.clear();
+        for (const Running &running : std::vector(m_running))
+            retire(running);
+        // A handler that ignores its cancellation must not call back into a host that is gone.
+        for (const Running &draining : m_draining)
+            draining->retire([] {});
+        tearDownDrained();
+    });
     waitUntilApplied();
 }
 
-void ExtensionHost::apply(std::vector<ExtensionSettings> enabled)
+void ExtensionHost::apply(Settings settings, Digests vetted)
 {
-    m_worker.start([this, enabled = std::move(enabled)] {
-        m_enabled = enabled;
+    m_worker.start([this, settings = std::move(settings), vetted = std::move(vetted)] {
+        m_settings = settings;
+        m_vetted = vetted;
+        reconcile();
+    });
+}
+
+void ExtensionHost::reload(std::string module)
+{
+    m_worker.start([this, module = std::move(module)] {
+        std::erase_if(m_failures, [&module](const Failure &failure) {
+            return equalsIgnoringCase(failure.settings.module, module);
+        });
+        if (const Running *running = findModule(m_running, module, moduleOfRunning))
+            retire(*running);
         reconcile();
     });
 }
@@ -54,37 +79,62 @@ void ExtensionHost::waitUntilApplied()
 
 void ExtensionHost::reconcile()
 {
+    discover();
     std::erase_if(m_failures, [this](const Failure &failure) {
-        return !contains(m_enabled, failure.settings);
+        return !isCurrent(failure.settings, failure.digest);
     });
     for (const Running &running : std::vector(m_running)) {
-        if (!contains(m_enabled, running->settings()))
+        // Native code stays as it was loaded.
+        const ExtensionManifest *manifest =
+            findModule(m_manifests, moduleOfRunning(running), &ExtensionManifest::module);
+        const bool isNative =
+            manifest && manifest->kind == ExtensionKind::Native && !manifest->path.isEmpty();
+        if (!isCurrent(running->settings(), isNative ? manifest->digest : running->digest()))
             retire(running);
     }
-    // Before any extension's code runs, which may take long.
+    tearDownDrained();
+    startMissing();
     publishTools();
     tearDownDrained();
 
-    std::vector<ExtensionManifest> manifests = discoverExtensions(m_folders);
-    for (const ExtensionSettings &enabled : m_enabled) {
-        if (!findModule(manifests, enabled.module, &ExtensionManifest::module)) {
-            manifests.push_back({.module = enabled.module,
-                                 .name = enabled.module,
-                                 .problem = fmt::format("There is no plugin of this name in {}.",
-                                                        m_folders.front().toStdString())});
+    std::vector<ExtensionStatus> statuses = m_failedProviders;
+    for (const ExtensionManifest &manifest : m_manifests)
+        statuses.push_back(statusOf(manifest));
+    m_statuses.set(std::move(statuses));
+    if (m_options.onChanged)
+        m_options.onChanged();
+}
+
+void ExtensionHost::discover()
+{
+    std::vector<ExtensionManifest> found;
+    for (const QFileInfo &file : extensionFiles(m_options.folders)) {
+        const std::string module = file.baseName().toStdString();
+        if (m_options.findsOnlyEnabled && !m_settings.extension(module))
+            continue;
+        std::string digest = codeDigestOf(file.absoluteFilePath());
+        const ExtensionManifest *known =
+            findModule(m_manifests, module, &ExtensionManifest::module);
+        const bool isUnchanged =
+            known && known->digest == digest && known->path == file.absoluteFilePath();
+        found.push_back(isUnchanged ? *known : readManifest(file, std::move(digest), m_settings));
+    }
+    for (const ExtensionSettings &enabled : m_settings.extensions) {
+        if (!findModule(found, enabled.module, &ExtensionManifest::module)) {
+            found.push_back({.module = enabled.module,
+                             .name = enabled.module,
+                             .problem = fmt::format("There is no extension of this name in {}.",
+                                                    m_options.folders.front().toStdString())});
         }
     }
-    startMissing(manifests);
-    publishTools();
-    tearDownDrained();
+    m_manifests = std::move(found);
+}
 
-    std::vector<ExtensionStatus> statuses;
-    statuses.reserve(manifests.size());
-    for (ExtensionManifest &manifest : manifests)
-        statuses.push_back(statusOf(std::move(manifest)));
-    m_statuses.set(std::move(statuses));
-    if (m_onChanged)
-        m_onChanged();
+bool ExtensionHost::isCurrent(const ExtensionSettings &settings, const std::string &digest) const
+{
+    return contains(m_settings.extensions, settings)
+           && findModule(m_manifests, settings.module, &ExtensionManifest::module)->digest
+                  == digest;
 }
 
 void ExtensionHost::retire(const Running &extension)
@@ -104,56 +154,120 @@ void ExtensionHost::tearDownDrained()
     }
 }
 
-void ExtensionHost::startMissing(const std::vector<ExtensionManifest> &manifests)
+void ExtensionHost::startMissing()
 {
-    for (const ExtensionSettings &settings : m_enabled) {
+    for (const ExtensionSettings &settings : m_settings.extensions) {
+        const ExtensionManifest &manifest =
+            *findModule(m_manifests, settings.module, &ExtensionManifest::module);
+        const auto vetted = m_vetted.find(settings.module);
         // A plugin has one root object, so its next setup waits for its last teardown.
         if (findModule(m_running, settings.module, moduleOfRunning)
             || findModule(m_draining, settings.module, moduleOfRunning)
-            || std::ranges::count(m_failures, settings, &Failure::settings) > 0)
+            || std::ranges::count(m_failures, settings, &Failure::settings) > 0
+            || (vetted != m_vetted.end() && vetted->second != manifest.digest))
             continue;
-        auto started = RunningExtension::start(
-            m_service, *findModule(manifests, settings.module, &ExtensionManifest::module),
-            settings);
-        if (started)
-            m_running.push_back(std::move(*started));
+        if (const Result<Running> started = catching([&] { return start(settings, manifest); }))
+            m_running.push_back(*started);
         else
-            m_failures.push_back({settings, started.error().message});
+            m_failures.push_back({settings, manifest.digest, started.error().message});
     }
+}
+
+ExtensionHost::Running ExtensionHost::start(const ExtensionSettings &settings,
+                                            const ExtensionManifest &manifest)
+{
+    Json config = valueOrThrow(ownConfig(manifest, settings.config));
+    addServerFacts(config, m_service, m_settings, settings, m_options.transport);
+
+    QFile marker(m_options.loadingMarker);
+    if (manifest.kind == ExtensionKind::Native && !m_options.loadingMarker.isEmpty()
+        && marker.open(QFile::WriteOnly | QFile::Unbuffered))
+        marker.write(settings.module.c_str());
+    const auto survived =
+        qScopeGuard([&marker] { std::ignore = marker.isOpen() && marker.remove(); });
+
+    const auto activity = activityOf(manifest.module);
+    auto running =
+        std::make_shared<RunningExtension>(m_service, settings, manifest.digest, activity);
+    running->start(loadExtension(manifest, m_settings, activity), config);
+    return running;
 }
 
 void ExtensionHost::publishTools()
 {
-    if (m_running == m_published)
+    const bool hasSeveral = m_settings.connections.size() > 1;
+    if (m_published == std::pair(m_running, hasSeveral))
         return;
-    const std::vector<Running> candidates = m_running;
+
     std::vector<Provider> providers;
-    std::ranges::transform(candidates, std::back_inserter(providers), &RunningExtension::provider);
+    for (const sdk::RegisteredProvider &compiledIn : sdk::registeredProviders()) {
+        providers.emplace_back(
+            [&, name = fmt::format("provider {}", providers.size() + 1)](Registry &registry) {
+                const auto running = std::make_shared<RunningExtension>(
+                    m_service, ExtensionSettings{.module = name, .scopes = compiledIn.scopes}, "",
+                    activityOf(name));
+                return catching([&] { compiledIn.run(running->registrations()); }).and_then([&] {
+                    return running->addTo(registry, hasSeveral);
+                });
+            });
+    }
+    const size_t compiledInCount = providers.size();
+    const std::vector<Running> candidates = m_running;
+    for (const Running &running : candidates)
+        providers.emplace_back([&running, hasSeveral](Registry &registry) {
+            return running->addTo(registry, hasSeveral);
+        });
+
     const std::vector<Result<>> outcomes = m_service.setProviders(providers);
-    for (size_t i = 0; i < candidates.size(); ++i) {
+    m_failedProviders.clear();
+    for (size_t i = 0; i < outcomes.size(); ++i) {
         if (outcomes[i])
             continue;
-        m_failures.push_back({candidates[i]->settings(), outcomes[i].error().message});
-        retire(candidates[i]);
+        if (i < compiledInCount) {
+            const std::string name = fmt::format("provider {}", i + 1);
+            m_failedProviders.push_back({{.module = name, .name = name},
+                                         State::Failed,
+                                         outcomes[i].error().message,
+                                         activityOf(name)});
+        } else {
+            const Running &failed = candidates[i - compiledInCount];
+            m_failures.push_back(
+                {failed->settings(), failed->digest(), outcomes[i].error().message});
+            retire(failed);
+        }
     }
-    m_published = m_running;
+    m_published = {m_running, hasSeveral};
 }
 
-ExtensionStatus ExtensionHost::statusOf(ExtensionManifest manifest) const
+ExtensionStatus ExtensionHost::statusOf(ExtensionManifest manifest)
 {
-    using State = ExtensionStatus::State;
     const std::string module = manifest.module;
+    ExtensionStatus status{.problem = manifest.problem, .activity = activityOf(module)};
     if (const Running *running = findModule(m_running, module, moduleOfRunning)) {
-        manifest.tools = (*running)->toolNames();
-        return {std::move(manifest), State::Running};
+        status.state = State::Running;
+        (*running)->registrations().listIn(manifest);
+        if ((*running)->digest() != manifest.digest)
+            manifest.notes.emplace_back(
+                "Its file has changed. Restart Countersign to use the new one.");
+    } else if (const Failure *failure = findModule(m_failures, module, [](const Failure &failed) {
+                   return failed.settings.module;
+               })) {
+        status.state = State::Failed;
+        status.problem = failure->problem;
+    } else if (findModule(m_draining, module, moduleOfRunning)) {
+        status.state = State::Stopping;
     }
-    if (const Failure *failure = findModule(
-            m_failures, module, [](const Failure &failed) { return failed.settings.module; }))
-        return {std::move(manifest), State::Failed, failure->problem};
-    const std::string problem = manifest.problem;
-    return {std::move(manifest),
-            findModule(m_draining, module, moduleOfRunning) ? State::Stopping : State::Off,
-            problem};
+    status.manifest = std::move(manifest);
+    return status;
+}
+
+std::shared_ptr<ExtensionActivity> ExtensionHost::activityOf(const std::string &module)
+{
+    auto &activity = m_activities[module];
+    if (!activity)
+        activity = std::make_shared<ExtensionActivity>(
+            m_options.onLog ? std::bind_front(m_options.onLog, module) : ExtensionActivity::Echo());
+    return activity;
 }
 
 } // namespace countersign

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "extensions/host/activity.h"
 #include "extensions/host/discovery.h"
 #include "mcp/base/event_loop.h"
 #include "mcp/base/snapshot.h"
 #include "mcp/settings/settings.h"
 
 #include <QThreadPool>
+
+#include <map>
 
 namespace countersign {
 
@@ -15,54 +18,78 @@ class Service;
 struct ExtensionStatus {
     enum class State { Off, Running, Stopping, Failed };
 
-    ExtensionManifest manifest; // While it runs, `tools` are those that it really registered.
+    ExtensionManifest manifest; // While it runs, with what it really registered.
     State state = State::Off;
     std::string problem;
-
-    bool operator==(const ExtensionStatus &) const = default;
+    std::shared_ptr<const ExtensionActivity> activity;
 };
 
 // Keeps the server's extensions in step with the settings, on a thread of its own.
 class ExtensionHost {
 public:
-    // `onChanged` runs on that thread.
-    ExtensionHost(Service &service, QStringList folders, Task onChanged = {});
+    using Digests = std::map<std::string, std::string>; // By module.
+
+    struct Options {
+        QStringList folders;
+        std::string transport = "http";
+        Task onChanged; // On the host's thread.
+        std::function<void(const std::string &module, std::string_view line)> onLog;
+        // Holds a plugin's name while it loads, so that a crash can be blamed on it.
+        QString loadingMarker;
+        bool findsOnlyEnabled = false;
+    };
+
+    ExtensionHost(Service &service, Options options);
     // Drain the service first. Tears down in reverse load order.
     ~ExtensionHost();
 
-    // Looks at the folders again, and starts and stops extensions to match. Returns at once.
-    void apply(std::vector<ExtensionSettings> enabled);
+    // Looks at the folders again, and starts, stops and reloads extensions to match. Returns at
+    // once. Code that has a digest in `vetted` is started only if it still has that digest.
+    void apply(Settings settings, Digests vetted = {});
+    // Gives an extension that failed another try, or restarts one that runs.
+    void reload(std::string module);
     void waitUntilApplied();
 
-    // Every extension that was found, and every one that is enabled and was not.
+    // Every extension that was found, every one that is enabled and was not, and failed providers.
     [[nodiscard]] std::vector<ExtensionStatus> statuses() const { return *m_statuses.get(); }
 
 private:
     using Running = std::shared_ptr<RunningExtension>;
 
+    // Not tried again until its settings or its code change.
     struct Failure {
         ExtensionSettings settings;
+        std::string digest;
         std::string problem;
     };
 
     void reconcile();
+    void discover();
+    [[nodiscard]] bool isCurrent(const ExtensionSettings &settings,
+                                 const std::string &digest) const;
     void retire(const Running &extension);
     void tearDownDrained();
-    void startMissing(const std::vector<ExtensionManifest> &manifests);
+    void startMissing();
+    [[nodiscard]] Running start(const ExtensionSettings &settings,
+                                const ExtensionManifest &manifest);
     void publishTools();
-    [[nodiscard]] ExtensionStatus statusOf(ExtensionManifest manifest) const;
+    [[nodiscard]] ExtensionStatus statusOf(ExtensionManifest manifest);
+    [[nodiscard]] std::shared_ptr<ExtensionActivity> activityOf(const std::string &module);
 
     Service &m_service;
-    const QStringList m_folders;
-    const Task m_onChanged;
+    const Options m_options;
     Snapshot<std::vector<ExtensionStatus>> m_statuses;
 
     // These belong to the worker.
-    std::vector<ExtensionSettings> m_enabled;
+    Settings m_settings;
+    Digests m_vetted;
+    std::vector<ExtensionManifest> m_manifests;
     std::vector<Running> m_running;
-    std::vector<Running> m_published;
     std::vector<Running> m_draining;
-    std::vector<Failure> m_failures; // Not tried again until their settings change.
+    std::vector<Failure> m_failures;
+    std::vector<ExtensionStatus> m_failedProviders;
+    std::optional<std::pair<std::vector<Running>, bool>> m_published;
+    std::map<std::string, std::shared_ptr<ExtensionActivity>> m_activities;
     QThreadPool m_worker;
 };
 

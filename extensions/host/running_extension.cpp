@@ -1,114 +1,44 @@
 #include "extensions/host/running_extension.h"
 
-#include "extensions/host/hosted_call.h"
+#include "extensions/host/exceptions.h"
 
-#include <QPluginLoader>
 #include <QScopeGuard>
+#include <countersign/extension.h>
 
 namespace countersign {
-namespace {
 
-template <typename Action>
-Result<> catching(Action action)
-{
-    try {
-        action();
-        return {};
-    } catch (const std::exception &error) {
-        return fail(Error::Code::Invalid, "{}", error.what());
-    } catch (...) {
-        return fail(Error::Code::Invalid,
-                    "The extension threw something that is not a std::exception.");
-    }
-}
-
-class ToolCollector final : public sdk::Server {
-public:
-    explicit ToolCollector(std::vector<sdk::Tool> &tools) : m_tools(tools) {}
-
-    void addTool(sdk::Tool tool) override
-    {
-        if (!tool.handler)
-            throw sdk::Error("The tool " + tool.name + " has no handler.");
-        m_tools.push_back(std::move(tool));
-    }
-
-private:
-    std::vector<sdk::Tool> &m_tools;
-};
-
-} // namespace
-
-Result<std::shared_ptr<RunningExtension>> RunningExtension::start(Service &service,
-                                                                  const ExtensionManifest &manifest,
-                                                                  const ExtensionSettings &settings)
-{
-    if (!manifest.problem.empty())
-        return fail(Error::Code::Invalid, "{}", manifest.problem);
-    // Never unloaded: a plugin may leave threads and static objects behind.
-    QPluginLoader loader(manifest.path);
-    std::shared_ptr<RunningExtension> running;
-    RETURN_IF_FAILED(catching([&] {
-        auto *extension = qobject_cast<sdk::Extension *>(loader.instance());
-        if (!extension)
-            throw sdk::Error(loader.isLoaded() ? "Its root object is no Extension."
-                                               : loader.errorString().toStdString());
-        running = std::make_shared<RunningExtension>(service, *extension, settings);
-        const Json config = Json::parse(settings.config);
-        ToolCollector collector(running->m_tools);
-        extension->registerWith(collector, config);
-        extension->setup(config);
-    }));
-    return running;
-}
-
-RunningExtension::RunningExtension(Service &service, sdk::Extension &extension,
-                                   ExtensionSettings settings)
-    : m_service(service), m_extension(extension), m_settings(std::move(settings))
+RunningExtension::RunningExtension(Service &service, ExtensionSettings settings, std::string digest,
+                                   std::shared_ptr<ExtensionActivity> activity)
+    : m_service(service),
+      m_settings(std::move(settings)),
+      m_digest(std::move(digest)),
+      m_activity(std::move(activity))
 {
 }
 
-RunningExtension::~RunningExtension() = default;
-
-std::vector<std::string> RunningExtension::toolNames() const
+void RunningExtension::start(std::shared_ptr<sdk::Extension> extension, const Json &config)
 {
-    std::vector<std::string> names;
-    std::ranges::transform(m_tools, std::back_inserter(names), &sdk::Tool::name);
-    return names;
+    m_extension = std::move(extension);
+    m_extension->registerWith(m_registrations, config);
+    m_extension->setup(config);
 }
 
-Provider RunningExtension::provider()
+Result<> RunningExtension::addTo(Registry &registry, bool hasSeveralConnections)
 {
-    return [self = shared_from_this()](Registry &registry) -> Result<> {
-        for (const sdk::Tool &tool : self->m_tools) {
-            Json schema = tool.inputSchema;
-            if (self->m_settings.connection.empty())
-                schema.merge_patch(
-                    {{"properties",
-                      {{"connection",
-                        {{"type", "string"}, {"description", "Optional if there is only one"}}}}}});
-            RETURN_IF_FAILED(registry.add(
-                Tool{.name = tool.name,
-                     .description = tool.description,
-                     .inputSchemaJson = toJsonText(schema),
-                     .isReadOnly = tool.isReadOnly,
-                     .call = [self, &tool](const CallContext &context, const Json &arguments,
-                                           const Tool::Reply &reply) {
-                         reply(self->call(tool, context, arguments));
-                     }}));
-        }
-        return {};
-    };
+    return m_registrations.replay(registry,
+                                  {m_service, m_settings.connection, hasSeveralConnections,
+                                   std::bind_front(&RunningExtension::invoke, shared_from_this())});
 }
 
-ToolResult RunningExtension::call(const sdk::Tool &tool, const CallContext &context,
-                                  const Json &arguments)
+Result<> RunningExtension::invoke(const CallContext &context, HostedCall::Target target,
+                                  const std::function<void(sdk::Call &)> &handler)
 {
+    if (!target.dsnArgument.empty())
+        RETURN_IF_FAILED(m_service.database().checkDsnArgumentsAllowed());
     {
         const std::scoped_lock lock(m_mutex);
         if (m_onDrained)
-            return ToolResult::failure(
-                {Error::Code::Refused, "This tool's extension has been switched off."});
+            return fail(Error::Code::Refused, "This extension has been switched off.");
         ++m_callsInFlight;
     }
     const auto leave = qScopeGuard([this] {
@@ -117,14 +47,14 @@ ToolResult RunningExtension::call(const sdk::Tool &tool, const CallContext &cont
             m_onDrained();
     });
 
-    const bool isBound = !m_settings.connection.empty();
-    HostedCall hosted(m_service, context, m_settings,
-                      isBound ? m_settings.connection
-                              : std::string(stringMember(arguments, "connection")));
-    Json value;
-    if (const Result<> ran = catching([&] { value = tool.handler(hosted, arguments); }); !ran)
-        return ToolResult::failure(ran.error());
-    return ToolResult::text(value.is_string() ? value.get<std::string>() : toJsonText(value));
+    ++m_activity->calls;
+    HostedCall call(m_service, context, m_settings, *m_activity, std::move(target));
+    Result<> outcome = catching([&] { handler(call); });
+    if (!outcome) {
+        ++m_activity->failures;
+        m_activity->log(fmt::format("{} failed: {}", context.operation, outcome.error().message));
+    }
+    return outcome;
 }
 
 void RunningExtension::retire(Task onDrained)
@@ -141,9 +71,8 @@ bool RunningExtension::isDrained() const
 
 void RunningExtension::tearDown()
 {
-    if (const Result<> done = catching([this] { m_extension.teardown(); }); !done)
-        qWarning("The teardown of %s failed: %s", m_settings.module.c_str(),
-                 done.error().message.c_str());
+    if (const Result<> done = catching([this] { m_extension->teardown(); }); !done)
+        m_activity->log("The teardown failed: " + done.error().message);
 }
 
 } // namespace countersign

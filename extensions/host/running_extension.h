@@ -1,28 +1,26 @@
 #pragma once
 
-#include "extensions/host/discovery.h"
-#include "mcp/server/service.h"
+#include "extensions/host/registrations.h"
 
 namespace countersign {
 
 namespace sdk {
 class Extension;
-struct Tool;
-} // namespace sdk
+}
 
 // One enabling of an extension, from register and setup to teardown.
 class RunningExtension : public std::enable_shared_from_this<RunningExtension> {
 public:
-    // Runs the extension's own code, which may take any time.
-    [[nodiscard]] static Result<std::shared_ptr<RunningExtension>>
-    start(Service &service, const ExtensionManifest &manifest, const ExtensionSettings &settings);
-    RunningExtension(Service &service, sdk::Extension &extension, ExtensionSettings settings);
-    ~RunningExtension();
+    RunningExtension(Service &service, ExtensionSettings settings, std::string digest,
+                     std::shared_ptr<ExtensionActivity> activity);
+
+    // Runs the extension's own code, which may take any time, and throws what that throws.
+    void start(std::shared_ptr<sdk::Extension> extension, const Json &config);
 
     [[nodiscard]] const ExtensionSettings &settings() const { return m_settings; }
-    [[nodiscard]] std::vector<std::string> toolNames() const;
-    // Replays its registrations into a server that is being built.
-    [[nodiscard]] Provider provider();
+    [[nodiscard]] const std::string &digest() const { return m_digest; }
+    [[nodiscard]] Registrations &registrations() { return m_registrations; }
+    [[nodiscard]] Result<> addTo(Registry &registry, bool hasSeveralConnections);
 
     // Takes no more calls. If any are in flight, the last to end runs `onDrained`.
     void retire(Task onDrained);
@@ -30,13 +28,15 @@ public:
     void tearDown();
 
 private:
-    [[nodiscard]] ToolResult call(const sdk::Tool &tool, const CallContext &context,
-                                  const Json &arguments);
+    [[nodiscard]] Result<> invoke(const CallContext &context, HostedCall::Target target,
+                                  const std::function<void(sdk::Call &)> &handler);
 
     Service &m_service;
-    sdk::Extension &m_extension;
     const ExtensionSettings m_settings;
-    std::vector<sdk::Tool> m_tools;
+    const std::string m_digest;
+    const std::shared_ptr<ExtensionActivity> m_activity;
+    std::shared_ptr<sdk::Extension> m_extension;
+    Registrations m_registrations;
 
     mutable std::mutex m_mutex;
     size_t m_callsInFlight = 0;

@@ -16,6 +16,7 @@ struct CallContext {
     std::string transport; // "http", "stdio" or "window".
     std::string operation; // The tool's name, or the resource's URI.
     std::stop_token cancellation;
+    std::string dsnArgument; // A tool's index_dsn, which takes the place of a connection.
 
     // Both do nothing unless the client asked for them.
     std::function<void(double progress, std::optional<double> total, std::string_view message)>

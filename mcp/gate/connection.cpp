@@ -33,7 +33,9 @@ Result<std::shared_ptr<DataSource>> Connection::source(const Limits &limits)
     if (m_source)
         return m_source;
     lock.unlock();
-    Result<Dsn> dsn = readDsn(limits);
+    const Result<std::string> text = m_settings.isInKeychain() ? m_lookup(m_settings.name, limits)
+                                                               : dsnTextOutsideKeychain(m_settings);
+    Result<Dsn> dsn = text.and_then(parseDsn);
     if (!dsn) {
         if (dsn.error().code != Error::Code::Cancelled)
             note(Reach::Failing, dsn.error().message);
@@ -41,6 +43,7 @@ Result<std::shared_ptr<DataSource>> Connection::source(const Limits &limits)
     }
     lock.lock();
     if (!m_source) {
+        m_dsnText = *text;
         m_state.dialect = dsn->dialect;
         m_state.summary = dsn->summary();
         m_source = std::make_shared<DataSource>(std::move(*dsn), m_settings.maxConnections);
@@ -67,11 +70,10 @@ Result<SessionPool::Lease> Connection::lease(sql::Effect purpose, const Limits &
     return lease;
 }
 
-Result<Dsn> Connection::readDsn(const Limits &limits) const
+std::string Connection::dsnText() const
 {
-    if (m_settings.isInKeychain())
-        return m_lookup(m_settings.name, limits).and_then(parseDsn);
-    return dsnOutsideKeychain(m_settings);
+    const std::scoped_lock lock(m_mutex);
+    return m_dsnText;
 }
 
 void Connection::note(Reach reach, std::string_view problem)

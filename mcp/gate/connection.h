@@ -30,13 +30,14 @@ public:
     [[nodiscard]] ConnectionState state() const;
 
     [[nodiscard]] Result<std::shared_ptr<DataSource>> source(const Limits &limits);
+    // Once source() has succeeded.
+    [[nodiscard]] std::string dsnText() const;
     // DataSource::lease(), noting whether the database answered.
     [[nodiscard]] Result<SessionPool::Lease>
     lease(sql::Effect purpose, const Limits &limits,
           const std::function<Result<>(Session &)> &firstStep);
 
 private:
-    [[nodiscard]] Result<Dsn> readDsn(const Limits &limits) const;
     void note(ConnectionState::Reach reach, std::string_view problem = {});
 
     const ConnectionSettings m_settings;
@@ -44,6 +45,7 @@ private:
     const std::function<void()> m_onStateChanged;
     mutable std::mutex m_mutex;
     std::shared_ptr<DataSource> m_source;
+    std::string m_dsnText;
     ConnectionState m_state;
 };
 

@@ -25,6 +25,23 @@ bool mayWrite(const Caller &caller, const Connection &connection)
     return caller.hasScope(scope::write) && connection.settings().mode != QueryMode::ReadOnly;
 }
 
+// Read-only, and closed again after this one use.
+Result<std::shared_ptr<Connection>> connectionForArgument(const CallContext &call,
+                                                          std::string_view name)
+{
+    if (!name.empty() || !call.endpoint.empty())
+        return fail(Error::Code::Invalid, "index_dsn cannot be used where a connection is named.");
+    const Result<Dsn> dsn = parseDsn(call.dsnArgument);
+    RETURN_IF_FAILED(dsn);
+    if (dsn->dialect == sql::Dialect::Odbc || !dsn->ssh.destination.empty()
+        || !dsn->options.empty()) {
+        return fail(Error::Code::Refused, "index_dsn cannot use ODBC, SSH or a driver's own "
+                                          "options, which would run code or read files here.");
+    }
+    return std::make_shared<Connection>(
+        ConnectionSettings{.name = "(index_dsn)", .dsn = call.dsnArgument}, nullptr, nullptr);
+}
+
 Result<WriteTarget> targetOf(Connection &connection, const Limits &limits)
 {
     const auto source = connection.source(limits);
@@ -62,9 +79,35 @@ Result<> checkStatements(Connection &connection, sql::Dialect dialect,
 } // namespace
 
 DatabaseAccess::DatabaseAccess(const ConnectionDirectory &connections,
-                               const ClientDirectory &clients, AuditLog &audit)
-    : m_connections(connections), m_clients(clients), m_audit(audit)
+                               const ClientDirectory &clients, AuditLog &audit,
+                               bool takesDsnArguments)
+    : m_connections(connections),
+      m_clients(clients),
+      m_audit(audit),
+      m_takesDsnArguments(takesDsnArguments)
 {
+}
+
+Result<> DatabaseAccess::checkDsnArgumentsAllowed() const
+{
+    if (m_takesDsnArguments)
+        return {};
+    return fail(
+        Error::Code::Refused,
+        "This server takes no DSN from its clients. Leave index_dsn out, and name a `connection`.");
+}
+
+Result<ConnectionFacts> DatabaseAccess::facts(const CallContext &call,
+                                              std::string_view connection) const
+{
+    AuditEntry unused;
+    const auto chosen =
+        authorize(call, connection,
+                  call.caller->hasScope(scope::read) ? Effect::Read : Effect::Write, unused);
+    RETURN_IF_FAILED(chosen);
+    const auto source = (*chosen)->source((*chosen)->limits(call.cancellation));
+    RETURN_IF_FAILED(source);
+    return ConnectionFacts{(*chosen)->settings(), (*source)->dsn(), (*chosen)->dsnText()};
 }
 
 std::vector<std::string> DatabaseAccess::connectionNames(const CallContext &call) const
@@ -199,7 +242,10 @@ Result<std::shared_ptr<Connection>> DatabaseAccess::authorize(const CallContext 
     if (!caller)
         return fail(Error::Code::Refused, "This client's token has been revoked.");
     RETURN_IF_FAILED(requireScope(*caller, effect == Effect::Read ? scope::read : scope::write));
-    auto connection = m_connections.find(*caller, call.endpoint, name);
+    if (!call.dsnArgument.empty())
+        RETURN_IF_FAILED(checkDsnArgumentsAllowed());
+    auto connection = call.dsnArgument.empty() ? m_connections.find(*caller, call.endpoint, name)
+                                               : connectionForArgument(call, name);
     RETURN_IF_FAILED(connection);
     entry.connection = (*connection)->settings().name;
     if (effect == Effect::Write && !mayWrite(*caller, **connection)) {

@@ -13,6 +13,12 @@ struct ConnectionOverview {
     bool mayWrite = false;
 };
 
+struct ConnectionFacts {
+    ConnectionSettings settings;
+    Dsn dsn;
+    std::string dsnText; // As it was given, with its secrets.
+};
+
 // Where a write would go, as the person is shown it. An approval is for this and nothing else.
 struct WriteTarget {
     std::string connection;
@@ -32,13 +38,20 @@ public:
     using Inspection = std::function<Result<>(Catalog &, const ConnectionSettings &)>;
 
     DatabaseAccess(const ConnectionDirectory &connections, const ClientDirectory &clients,
-                   AuditLog &audit);
+                   AuditLog &audit, bool takesDsnArguments);
+
+    // Fails unless this server was started to take a DSN from its callers.
+    [[nodiscard]] Result<> checkDsnArgumentsAllowed() const;
 
     // These two touch no database and no keychain.
     [[nodiscard]] std::vector<std::string> connectionNames(const CallContext &call) const;
     [[nodiscard]] bool mayWriteSomewhere(const CallContext &call) const;
 
     [[nodiscard]] Result<std::vector<ConnectionOverview>> overview(const CallContext &call) const;
+
+    // Reads the DSN, and does not touch the database.
+    [[nodiscard]] Result<ConnectionFacts> facts(const CallContext &call,
+                                                std::string_view connection) const;
 
     // The result as JSON text, within `maxBytes` or else the connection's own limit.
     [[nodiscard]] Result<std::string> query(const CallContext &call, std::string_view connection,
@@ -65,6 +78,7 @@ private:
     const ConnectionDirectory &m_connections;
     const ClientDirectory &m_clients;
     AuditLog &m_audit;
+    const bool m_takesDsnArguments;
 };
 
 } // namespace countersign

@@ -43,8 +43,9 @@ std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
     context.caller = peer.caller;
     context.endpoint = peer.endpoint;
     context.transport = peer.transport;
-    context.operation = abbreviated(
-        stringMember(call->params(), call->method() == "resources/read" ? "uri" : "name"));
+    const std::string_view subject =
+        stringMember(call->params(), call->method() == "resources/read" ? "uri" : "name");
+    context.operation = abbreviated(subject.empty() ? call->method() : subject);
     context.cancellation = call->m_stop.get_token();
     call->connectNotifications();
     return call;

@@ -3,6 +3,7 @@
 #include "mcp/base/text.h"
 #include "mcp/protocol/revisions.h"
 
+#include <QByteArray>
 #include <nlohmann/json.hpp>
 
 namespace countersign {
@@ -129,9 +130,13 @@ void callTool(Call &call)
             call, fmt::format("There is no tool \"{}\".", call.context().operation));
 
     const auto reply = [self = call.shared_from_this()](const ToolResult &result) {
+        // Legacy clients take only objects there.
+        const bool isStructured = self->isModern() ? !result.structuredJson.empty()
+                                                   : result.structuredJson.starts_with('{');
         self->succeed({R"("content":)", result.contentJson,
-                       result.structuredJson.empty() ? "" : R"(,"structuredContent":)",
-                       result.structuredJson, result.isError ? R"(,"isError":true)" : ""},
+                       isStructured ? R"(,"structuredContent":)" : "",
+                       isStructured ? result.structuredJson : std::string_view(),
+                       result.isError ? R"(,"isError":true)" : ""},
                       result.isError ? "The tool reported an error." : "");
     };
     static const Json none = Json::object();
@@ -144,6 +149,18 @@ void callTool(Call &call)
     tool->call(call.context(), arguments, reply);
 }
 
+std::string contentJson(std::string_view uri, const Resource &resource,
+                        const ResourceContent &content)
+{
+    JsonObjectText object;
+    object.string("uri", uri).stringIfAny("mimeType", resource.mimeType);
+    if (content.isBinary)
+        return object
+            .string("blob", QByteArray::fromStdString(content.data).toBase64().toStdString())
+            .finish();
+    return object.string("text", content.data).finish();
+}
+
 void readResource(Call &call)
 {
     const std::string_view uri = stringMember(call.params(), "uri");
@@ -151,23 +168,22 @@ void readResource(Call &call)
         call.fail({call.isModern() ? RpcError::InvalidParams : RpcError::LegacyUnknownResource,
                    std::move(message), 200, JsonObjectText().string("uri", uri).finish()});
     };
-    for (const Resource &resource : call.registry().resources()) {
-        const std::optional<Arguments> variables = resource.match(uri);
-        if (!variables)
-            continue;
-        const Result<std::string> text = resource.read(call.context(), *variables);
-        if (!text && text.error().code == Error::Code::NotFound)
-            return failAsUnknown(text.error().message);
-        if (!text)
-            return call.fail({RpcError::Internal, text.error().message});
-        const std::string content = JsonObjectText()
-                                        .string("uri", uri)
-                                        .stringIfAny("mimeType", resource.mimeType)
-                                        .string("text", *text)
-                                        .finish();
-        return call.succeedCacheable(JsonObjectText().raw("contents", "[" + content + "]"));
-    }
-    failAsUnknown("There is no such resource.");
+    const auto &all = call.registry().resources();
+    const auto fitting = std::ranges::find_if(
+        all, [uri](const Resource &other) { return other.match(uri).has_value(); });
+    if (fitting == all.end())
+        return failAsUnknown("There is no such resource.");
+    // A fixed address goes before a template that also fits it.
+    const Resource *fixed = call.registry().resource(uri);
+    const Resource &resource = fixed && !fixed->isTemplate() ? *fixed : *fitting;
+
+    const Result<ResourceContent> content = resource.read(call.context(), *resource.match(uri));
+    if (!content && content.error().code == Error::Code::NotFound)
+        return failAsUnknown(content.error().message);
+    if (!content)
+        return call.fail({RpcError::Internal, content.error().message});
+    call.succeedCacheable(
+        JsonObjectText().raw("contents", "[" + contentJson(uri, resource, *content) + "]"));
 }
 
 void getPrompt(Call &call)
@@ -185,24 +201,31 @@ void getPrompt(Call &call)
             return failWithInvalidParams(
                 call, fmt::format("The prompt needs the argument \"{}\", as text.", argument.name));
     }
-    const Result<std::string> text = prompt->render(call.context(), arguments);
-    if (!text)
-        return call.fail({RpcError::Internal, text.error().message});
-    call.succeed({R"("messages":[{"role":"user","content":{"type":"text","text":)",
-                  jsonString(*text), "}}]"});
+    const Result<std::string> messages = prompt->render(call.context(), arguments);
+    if (!messages)
+        return call.fail({RpcError::Internal, messages.error().message});
+    call.succeed({R"("messages":)", *messages});
 }
 
 void complete(Call &call)
 {
     constexpr size_t maxValues = 100;
     const Json &argument = member(call.params(), "argument");
-    const Resource *resource =
-        call.registry().resource(stringMember(member(call.params(), "ref"), "uri"));
-    std::vector<std::string> values;
-    if (resource && resource->complete)
-        values = resource->complete(call.context(), stringMember(argument, "name"));
-    std::erase_if(values, [&](const std::string &value) {
-        return !startsWithIgnoringCase(value, stringMember(argument, "value"));
+    const Json &reference = member(call.params(), "ref");
+    const Resource *resource = call.registry().resource(stringMember(reference, "uri"));
+    const Prompt *prompt = call.registry().prompt(stringMember(reference, "name"));
+    if (!resource && !prompt)
+        return failWithInvalidParams(call, "There is no such prompt or resource.");
+
+    const Completer &completer = resource ? resource->complete : prompt->complete;
+    const std::string_view typed = stringMember(argument, "value");
+    auto offered = completer ? completer(call.context(), stringMember(argument, "name"), typed)
+                             : std::vector<std::string>();
+    if (!offered)
+        return call.fail({RpcError::Internal, offered.error().message});
+    std::vector<std::string> &values = *offered;
+    std::erase_if(values, [typed](const std::string &value) {
+        return !startsWithIgnoringCase(value, typed);
     });
     const size_t total = values.size();
     values.resize(std::min(total, maxValues));
@@ -222,7 +245,7 @@ constexpr Method methods[] = {{"tools/call", Both, callTool, true},
                               {"resources/list", Both, listResources},
                               {"resources/templates/list", Both, listResourceTemplates},
                               {"prompts/list", Both, listPrompts},
-                              {"completion/complete", Both, complete},
+                              {"completion/complete", Both, complete, true},
                               {"server/discover", Modern, discover},
                               {"initialize", Legacy, initialize},
                               {"ping", Legacy, ping},

@@ -55,7 +55,7 @@ std::optional<Arguments> Resource::match(std::string_view candidate) const
         if (!candidate.starts_with(literal))
             return std::nullopt;
         candidate.remove_prefix(literal.size());
-        const size_t close = rest.find('}');
+        const size_t close = rest.find('}', literal.size());
         if (close == std::string_view::npos)
             return candidate.empty() ? std::optional(variables) : std::nullopt;
 
@@ -84,21 +84,35 @@ Result<> Registry::add(Tool tool)
     if (!schema || stringMember(*schema, "type") != "object")
         return fail(Error::Code::Invalid,
                     R"(The input schema of {} must be JSON with "type": "object".)", tool.name);
-    Result<SchemaValidator> validator = SchemaValidator::compile(*schema);
+    Json accepted = *schema;
+    for (const std::string &name : tool.unlistedArguments)
+        accepted.merge_patch({{"properties", {{name, {{"type", "string"}}}}}});
+    Result<SchemaValidator> validator = SchemaValidator::compile(accepted);
     RETURN_IF_FAILED(validator);
 
     JsonObjectText listing;
     listing.string("name", tool.name)
         .stringIfAny("description", tool.description)
         .raw("inputSchema", toJsonText(*schema));
-    if (tool.isReadOnly)
-        listing.raw("annotations", R"({"readOnlyHint":true})");
+    if (!tool.outputSchemaJson.empty())
+        listing.raw("outputSchema", tool.outputSchemaJson);
+    const std::string annotations = JsonObjectText()
+                                        .merge(tool.isReadOnly ? R"({"readOnlyHint":true})" : "")
+                                        .merge(tool.annotationsJson)
+                                        .finish();
+    if (annotations != "{}")
+        listing.raw("annotations", annotations);
     m_tools.push_back({std::move(tool), std::move(*validator), listing.finish()});
     return {};
 }
 
 Result<> Registry::add(Resource resource)
 {
+    if (resource.uri.find(':') == std::string::npos
+        || std::ranges::count(resource.uri, '{') != std::ranges::count(resource.uri, '}'))
+        return fail(Error::Code::Invalid,
+                    "\"{}\" is no resource address, such as orders://open/{{id}}.",
+                    abbreviated(resource.uri));
     if (this->resource(resource.uri))
         return taken("resource", resource.uri);
     m_resources.push_back(std::move(resource));

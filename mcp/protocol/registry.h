@@ -27,6 +27,9 @@ struct Tool {
     std::string description;
     std::string inputSchemaJson;
     bool isReadOnly = false;
+    std::string outputSchemaJson;
+    std::string annotationsJson;                // Other than readOnlyHint.
+    std::vector<std::string> unlistedArguments; // Strings that it takes, and does not advertise.
     // A tool that is not listed can still be called, so that its refusal can say why.
     std::function<bool(const CallContext &)> isListedFor;
     // May block, and may reply later from any thread; exactly once. The arguments match the schema.
@@ -34,8 +37,15 @@ struct Tool {
 };
 
 using Arguments = std::map<std::string, std::string>;
-using Completer =
-    std::function<std::vector<std::string>(const CallContext &, std::string_view argument)>;
+using Completer = std::function<Result<std::vector<std::string>>(
+    const CallContext &, std::string_view argument, std::string_view typed)>;
+
+struct ResourceContent {
+    std::string data;
+    bool isBinary = false;
+
+    [[nodiscard]] static ResourceContent ofText(std::string text) { return {std::move(text)}; }
+};
 
 // A template if its URI has {variables}.
 struct Resource {
@@ -43,7 +53,7 @@ struct Resource {
     std::string name;
     std::string description;
     std::string mimeType;
-    std::function<Result<std::string>(const CallContext &, const Arguments &variables)> read;
+    std::function<Result<ResourceContent>(const CallContext &, const Arguments &variables)> read;
     Completer complete;
 
     [[nodiscard]] bool isTemplate() const { return uri.find('{') != std::string::npos; }
@@ -60,8 +70,9 @@ struct Prompt {
     std::string name;
     std::string description;
     std::vector<Argument> arguments;
-    // The text of one message from the user.
+    // Gives the list of MCP messages, as JSON text.
     std::function<Result<std::string>(const CallContext &, const Arguments &)> render;
+    Completer complete;
 };
 
 // All that one server offers. It is filled once, then shared as an immutable snapshot.

@@ -43,6 +43,7 @@ struct Service::Parts {
           clients(options.onStateChanged),
           connections(options.keychain ? options.keychain : withoutKeychain,
                       options.onStateChanged),
+          database(connections, clients, *audit, options.takesDsnArguments),
           approvals(options.approver, loop, *audit)
     {
     }
@@ -69,7 +70,7 @@ struct Service::Parts {
     EventLoop loop;
     ClientDirectory clients;
     ConnectionDirectory connections;
-    DatabaseAccess database{connections, clients, *audit};
+    DatabaseAccess database;
     ApprovalQueue approvals;
     WriteDesk writes{database, approvals, loop};
     Registry builtIns;
@@ -81,6 +82,7 @@ struct Service::Parts {
                       }};
     std::unique_ptr<Listener> httpListener;
     std::unique_ptr<Listener> bridgeListener;
+    bool wasDrained = false;
 };
 
 Result<std::unique_ptr<Service>> Service::open(const Home &home, const Options &options)
@@ -102,6 +104,13 @@ Service::Service(std::unique_ptr<Parts> parts) : m_parts(std::move(parts)) {}
 Service::~Service()
 {
     drain();
+    if (!m_parts->dispatcher.waitUntilIdle({})) {
+        // Such as one long SQLite function. Its thread cannot be joined, and still uses all of
+        // this.
+        qWarning("A call did not stop when it was cancelled. Exiting without it.");
+        std::ignore = m_parts->audit->flush();
+        std::_Exit(EXIT_FAILURE);
+    }
     m_parts->loop.stop();
 }
 
@@ -186,7 +195,8 @@ void Service::drain()
     m_parts->bridgeListener.reset();
     m_parts->approvals.close();
     m_parts->cancelWorkOf([](const auto &) { return true; });
-    m_parts->dispatcher.waitUntilIdle(drainPatience);
+    m_parts->dispatcher.waitUntilIdle(std::exchange(m_parts->wasDrained, true) ? drainPatience / 5
+                                                                               : drainPatience);
 }
 
 EventLoop &Service::loop()
@@ -202,6 +212,11 @@ DatabaseAccess &Service::database()
 ApprovalQueue &Service::approvals()
 {
     return m_parts->approvals;
+}
+
+WriteDesk &Service::writes()
+{
+    return m_parts->writes;
 }
 
 const ClientDirectory &Service::clients() const

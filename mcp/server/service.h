@@ -9,6 +9,7 @@ namespace countersign {
 
 class ApprovalQueue;
 class ClientDirectory;
+class WriteDesk;
 
 // The embedded server, whole: what the desktop app and the standalone server have in common.
 // Its changing calls come from one thread at a time, and none waits for a database or a client.
@@ -21,6 +22,9 @@ public:
         Task onStateChanged;
         // From any thread: the app was launched a second time.
         Task onShowRequested;
+        // Lets callers name a database of their own to read, as index_dsn. Never in the desktop
+        // app.
+        bool takesDsnArguments = false;
     };
 
     // Claims the home, and opens its audit log. Serves nothing until told to listen.
@@ -47,6 +51,7 @@ public:
     [[nodiscard]] EventLoop &loop();
     [[nodiscard]] DatabaseAccess &database();
     [[nodiscard]] ApprovalQueue &approvals();
+    [[nodiscard]] WriteDesk &writes();
     [[nodiscard]] const ClientDirectory &clients() const;
     [[nodiscard]] const ConnectionDirectory &connections() const;
 

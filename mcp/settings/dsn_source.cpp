@@ -4,10 +4,10 @@
 
 namespace countersign {
 
-Result<Dsn> dsnOutsideKeychain(const ConnectionSettings &connection)
+Result<std::string> dsnTextOutsideKeychain(const ConnectionSettings &connection)
 {
     if (connection.dsnEnv.empty())
-        return parseDsn(connection.dsn);
+        return connection.dsn;
     const QByteArray text = qgetenv(connection.dsnEnv.c_str());
     if (text.isEmpty()) {
         return fail(Error::Code::Unavailable,
@@ -15,7 +15,12 @@ Result<Dsn> dsnOutsideKeychain(const ConnectionSettings &connection)
                     "Countersign runs.",
                     connection.dsnEnv);
     }
-    return parseDsn(text.toStdString());
+    return text.toStdString();
+}
+
+Result<Dsn> dsnOutsideKeychain(const ConnectionSettings &connection)
+{
+    return dsnTextOutsideKeychain(connection).and_then(parseDsn);
 }
 
 } // namespace countersign

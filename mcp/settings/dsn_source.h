@@ -6,6 +6,7 @@
 namespace countersign {
 
 // The DSN that the settings hold, or the variable that they name.
+[[nodiscard]] Result<std::string> dsnTextOutsideKeychain(const ConnectionSettings &connection);
 [[nodiscard]] Result<Dsn> dsnOutsideKeychain(const ConnectionSettings &connection);
 
 } // namespace countersign

@@ -1,45 +1,24 @@
 #include "mcp/settings/settings_file.h"
 
+#include "mcp/base/text_file.h"
 #include "mcp/settings/settings_json.h"
 
 #include <QFileInfo>
 #include <QSaveFile>
-#include <QStringDecoder>
 
 namespace countersign {
-namespace {
-
-constexpr qint64 maxFileBytes = 4 << 20;
-
-Result<Settings> readFile(QFile &file)
-{
-    // Opening a pipe would block.
-    if (!QFileInfo(file).isFile())
-        return fail(Error::Code::Invalid, "it is not a regular file, or a link to one");
-    if (!file.open(QFile::ReadOnly))
-        return fail(Error::Code::Unavailable, "{}", file.errorString().toStdString());
-    if (file.size() > maxFileBytes)
-        return fail(Error::Code::Invalid, "it is larger than 4 MiB");
-    const QByteArray bytes = file.read(maxFileBytes);
-    QStringDecoder decode(
-        QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8));
-    const QString text = decode(bytes);
-    if (decode.hasError())
-        return fail(Error::Code::Invalid, "it is not saved as UTF-8");
-    return settingsFromJson(text.toStdString());
-}
-
-} // namespace
 
 Result<Settings> loadSettings(const QString &path)
 {
-    QFile file(path);
-    if (!file.exists() && !QFileInfo(file).isSymLink())
+    if (const QFileInfo file(path); !file.exists() && !file.isSymLink())
         return Settings();
-    return readFile(file).map_error([&path](const Error &error) {
-        return Error{error.code, fmt::format("{}: {}{}", path.toStdString(), error.message,
-                                             error.message.ends_with('.') ? "" : ".")};
-    });
+    return readTextFile(path)
+        .map(&QString::toStdString)
+        .and_then(settingsFromJson)
+        .map_error([&path](const Error &error) {
+            return Error{error.code, fmt::format("{}: {}{}", path.toStdString(), error.message,
+                                                 error.message.ends_with('.') ? "" : ".")};
+        });
 }
 
 Result<> saveSettings(const QString &path, const Settings &settings)

@@ -7,6 +7,10 @@ namespace countersign {
 class DatabaseAccess;
 class WriteDesk;
 
+// Lets a tool take `connection` and `index_dsn`. One that is not offered is left out of its
+// listing.
+void addDatabaseArguments(Tool &tool, bool offersConnection, bool offersDsn);
+
 // The tools, the schema resource and the prompt that every server starts with.
 [[nodiscard]] Result<> addBuiltIns(Registry &registry, DatabaseAccess &database, WriteDesk &writes);
 

@@ -206,6 +206,25 @@ private slots:
         QCOMPARE(stock(), "42");
     }
 
+    void aPluginThatCrashedTheAppIsOffAtTheNextStart()
+    {
+        const Home home = must(Home::open(m_home->path()));
+        QVERIFY(QFile::copy(QCoreApplication::applicationDirPath() + "/plugins/probe.so",
+                            home.extensionsFolder() + "/probe.so"));
+        const int port = freePort();
+        must(saveSettings(
+            home.settingsFile(),
+            {.port = port, .extensions = {{"health"}, {"probe", R"({"crash":true})"}}}));
+        QCOMPARE(QProcess::execute(program("countersign"), {"--home", home.path()}), 70);
+
+        m_app.emplace(program("countersign"), QStringList{"--home", home.path()},
+                      m_home->filePath("app.log"), SIGTERM, RunAs::Ourselves);
+
+        m_app->waitUntilListening(port);
+        QVERIFY(must(loadSettings(home.settingsFile())).extensions
+                == std::vector<ExtensionSettings>{{"health"}});
+    }
+
     void aSecondLaunchLeavesItToTheFirst()
     {
         startApp();

@@ -91,6 +91,32 @@ private slots:
         QTRY_VERIFY(run({"audit", "export"}).output.find(R"("client":"ci")") != std::string::npos);
     }
 
+    void takesADsnArgumentOnlyWhenAllowedAndOnlyToRead()
+    {
+        SqliteDatabase database;
+        database.run("CREATE TABLE t (id); INSERT INTO t VALUES (7)");
+        writeSettings(R"("extensions": [{"module": "health"}])");
+        const QStringList serve{program("countersign-mcp"), "serve", "--stdio", "--home",
+                                m_home->path()};
+        const auto call = [&database](Agent &agent, const std::string &tool, Json arguments) {
+            arguments.emplace("index_dsn", database.dsn());
+            return agent.reply(agent.startTool(tool, arguments));
+        };
+        const Json read{{"query", "SELECT id FROM t"}};
+        {
+            Agent refused("legacy", serve, "");
+            VERIFY_CONTAINS(call(refused, "execute_query", read).error(), "takes no DSN");
+        }
+
+        Agent agent("legacy", serve + QStringList{"--allow-dsn-argument"}, "");
+
+        QCOMPARE(call(agent, "execute_query", read).rows(), Json::parse("[[7]]"));
+        QCOMPARE(call(agent, "health_table_sizes", Json::object()).rows().size(), size_t(1));
+        QVERIFY(call(agent, "execute_write_query", {{"query", "DELETE FROM t"}}).isError);
+        VERIFY_CONTAINS(call(agent, "list_tables", {{"index_dsn", "odbc:Driver=/x.so"}}).error(),
+                        "cannot use ODBC");
+    }
+
     void answersPipedInputAndExits()
     {
         const Run piped = run({"serve", "--stdio"}, R"({"jsonrpc":"2.0","id":1,"method":"ping"})");

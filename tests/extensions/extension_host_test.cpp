@@ -1,87 +1,44 @@
-#include "extensions/host/extension_host.h"
-#include "tests/support/sqlite_database.h"
-#include "tests/support/test_server.h"
+#include "tests/extensions/extension_fixture.h"
 
 namespace countersign::testing {
 
-using State = ExtensionStatus::State;
-
 class ExtensionHostTest : public QObject {
     Q_OBJECT
+    using State = ExtensionStatus::State;
 
-    SqliteDatabase m_database;
-    std::unique_ptr<TestServer> m_server;
-    std::unique_ptr<ExtensionHost> m_host;
-
-    void apply(std::vector<ExtensionSettings> enabled)
-    {
-        m_host->apply(std::move(enabled));
-        m_host->waitUntilApplied();
-    }
+    std::optional<ExtensionFixture> m_it;
 
     void enable(Json config = Json::object(),
                 std::vector<std::string> scopes = {"db:read", "db:write"})
     {
-        config["journal"] = m_server->folder.filePath("journal").toStdString();
-        apply({{"probe", config.dump(), std::move(scopes)}});
+        config["journal"] = m_it->server.folder.filePath("journal").toStdString();
+        m_it->enable("probe", std::move(scopes), config);
     }
 
-    QByteArray journal() const { return readFile(m_server->folder.filePath("journal")); }
-    bool isListed() const
-    {
-        return m_server->start("tools/list").response().dump().find("\"probe\"")
-               != std::string::npos;
-    }
+    QByteArray journal() const { return readFile(m_it->server.folder.filePath("journal")); }
+    bool isListed() const { return !m_it->listingOf("probe").is_null(); }
     PendingCall start(const std::vector<std::string> &steps) const
     {
-        return m_server->startTool("probe", {{"steps", steps}});
-    }
-
-    Json runApproved(const std::vector<std::string> &steps) const
-    {
-        PendingCall call = start(steps);
-        m_server->approver.next().approve();
-        return call.reply().json;
-    }
-
-    ExtensionStatus statusOf(const std::string &module) const
-    {
-        const auto statuses = m_host->statuses();
-        return *std::ranges::find_if(
-            statuses, [&](const auto &status) { return status.manifest.module == module; });
+        return m_it->server.startTool("probe", {{"steps", steps}});
     }
 
 private slots:
-    void init()
-    {
-        m_database.run("DROP TABLE IF EXISTS t; CREATE TABLE t (id INTEGER PRIMARY KEY); INSERT "
-                       "INTO t VALUES (1)");
-        m_server = std::make_unique<TestServer>(m_database.dsn());
-        m_host = std::make_unique<ExtensionHost>(
-            *m_server->service, QStringList{m_server->home.extensionsFolder(),
-                                            QCoreApplication::applicationDirPath() + "/plugins"});
-    }
-
-    void cleanup()
-    {
-        m_server->service->drain();
-        m_host.reset();
-    }
+    void init() { m_it.emplace(); }
 
     void readsMetadataWithoutLoadingCode()
     {
-        writeFile(m_server->home.extensionsFolder() + "/junk.so", "not a library");
+        m_it->write("junk.so", "not a library");
 
-        apply({{"absent"}});
+        m_it->enable("absent");
 
-        QCOMPARE(statusOf("probe").manifest.name, "Probe");
-        QCOMPARE(statusOf("probe").manifest.scopes,
+        QCOMPARE(m_it->statusOf("probe").manifest.name, "Probe");
+        QCOMPARE(m_it->statusOf("probe").manifest.scopes,
                  (std::vector<std::string>{"db:read", "db:write"}));
-        QFile maps("/proc/self/maps");
-        QVERIFY(maps.open(QFile::ReadOnly) && !maps.readAll().contains("probe.so"));
+        VERIFY_CONTAINS(m_it->statusOf("health").manifest.configSchemaJson, "long_query_seconds");
+        QVERIFY(!readFile("/proc/self/maps").contains("probe.so"));
         QVERIFY(!isListed());
-        VERIFY_CONTAINS(statusOf("junk").problem, "not a plugin");
-        VERIFY_CONTAINS(statusOf("absent").problem, "no plugin of this name");
+        VERIFY_CONTAINS(m_it->statusOf("junk").problem, "not a plugin");
+        VERIFY_CONTAINS(m_it->statusOf("absent").problem, "no extension of this name");
     }
 
     void tearsDownOnceItsCallsHaveEnded()
@@ -90,41 +47,53 @@ private slots:
         enable();
         QVERIFY(isListed());
         PendingCall call = start({"confirm"});
-        const auto asked = m_server->approver.next();
+        const auto asked = m_it->server.approver.next();
 
-        apply({});
+        m_it->server.settings.extensions.clear();
+        m_it->apply();
         QVERIFY(!isListed());
-        QVERIFY(statusOf("probe").state == State::Stopping);
+        QVERIFY(m_it->statusOf("probe").state == State::Stopping);
         enable();
         QCOMPARE(journal(), "register setup ");
         asked.approve();
 
         QCOMPARE(call.reply().json, Json::array({true}));
-        QTRY_VERIFY(statusOf("probe").state == State::Running);
+        QTRY_VERIFY(m_it->statusOf("probe").state == State::Running);
         QCOMPARE(journal(), "register setup teardown register setup ");
     }
 
     void aFailureAddsNothing()
     {
         enable({{"fail", "no licence"}});
-        QCOMPARE(statusOf("probe").problem, "no licence");
+        QCOMPARE(m_it->statusOf("probe").problem, "no licence");
         QVERIFY(!isListed());
 
         enable({{"tool", "execute_query"}});
-        VERIFY_CONTAINS(statusOf("probe").problem, "already a tool");
-        QCOMPARE(m_server->query("SELECT 1").rows(), Json::parse("[[1]]"));
+        VERIFY_CONTAINS(m_it->statusOf("probe").problem, "already a tool");
+        QCOMPARE(m_it->server.query("SELECT 1").rows(), Json::parse("[[1]]"));
+
+        m_it->enable("health", {}, {{"long_query_seconds", "soon"}});
+        VERIFY_CONTAINS(m_it->statusOf("health").problem, "long_query_seconds");
+    }
+
+    void startsOnlyTheCodeThatWasVetted()
+    {
+        m_it->server.settings.extensions = {{"probe"}};
+        m_it->host->apply(m_it->server.settings, {{"probe", "another digest"}});
+        m_it->host->waitUntilApplied();
+        QVERIFY(!isListed());
     }
 
     void oneApprovalCoversOneTransaction()
     {
         enable();
-        PendingCall call = start({"confirm", "begin", "INSERT INTO t VALUES (2)",
+        PendingCall call = start({"confirm", "begin", "INSERT INTO t (id) VALUES (2)",
                                   "SELECT count(*) FROM t", "commit", "commit", "begin", "begin"});
-        const auto first = m_server->approver.next();
+        const auto first = m_it->server.approver.next();
         QCOMPARE(first.request->extension, "probe");
         QVERIFY((first.request->details == ApprovalRequest::Details{{"z", "1"}, {"a", "text"}}));
         first.approve();
-        m_server->approver.next().decide(Decision::deniedByPerson("enough"));
+        m_it->server.approver.next().decide(Decision::deniedByPerson("enough"));
 
         const Json outcomes = call.reply().json;
 
@@ -132,8 +101,24 @@ private slots:
         VERIFY_CONTAINS(outcomes.at(5).dump(), "already committed");
         VERIFY_CONTAINS(outcomes.at(6).dump(), "enough");
         QCOMPARE(outcomes.at(7), outcomes.at(6));
-        QCOMPARE(m_server->approver.shownCount(), size_t(2));
-        QCOMPARE(m_database.run("SELECT count(*) FROM t"), "2");
+        QCOMPARE(m_it->server.approver.shownCount(), size_t(2));
+        QCOMPARE(m_it->rowCount(), "2");
+    }
+
+    void unattendedWritesAskOnlyIfTheExtensionDoes()
+    {
+        enable(Json::object(), {"db:write:unattended"});
+        QCOMPARE(start({"begin", "INSERT INTO t (id) VALUES (2)", "commit"}).reply().json,
+                 Json::array({true, 1, true}));
+        QCOMPARE(m_it->server.approver.shownCount(), size_t(0));
+
+        PendingCall denied = start({"confirm", "begin", "DELETE FROM t"});
+        m_it->server.approver.next().decide(Decision::deniedByPerson({}));
+        VERIFY_CONTAINS(denied.reply().json.at(1).dump(), "denied");
+        m_it->server.settings.connections.front().mode = QueryMode::ReadOnly;
+        m_it->apply();
+        VERIFY_CONTAINS(start({"begin"}).reply().text, "is read-only");
+        QCOMPARE(m_it->rowCount(), "2");
     }
 
     void keepsNothingUnlessCommitted_data()
@@ -161,9 +146,10 @@ private slots:
         std::ranges::transform(steps, std::back_inserter(texts), &QString::toStdString);
         enable();
 
-        VERIFY_CONTAINS(runApproved(texts).back().dump(), lastOutcome.toStdString());
+        VERIFY_CONTAINS(m_it->callApproved("probe", {{"steps", texts}}).json.back().dump(),
+                        lastOutcome.toStdString());
 
-        QCOMPARE(m_database.run("BEGIN EXCLUSIVE; SELECT count(*) FROM t; COMMIT"), "1");
+        QCOMPARE(m_it->rowCount(), "1");
     }
 
     void hasOnlyWhatCallerAndExtensionBothHold()
@@ -174,25 +160,69 @@ private slots:
         VERIFY_CONTAINS(start({"begin"}).reply().text, "not been granted db:write");
         VERIFY_CONTAINS(start({"DELETE FROM t"}).reply().text, R"("success":false)");
         enable();
-        m_server->settings.clients.front().scopes = {"mcp:read"};
-        m_server->apply();
+        m_it->server.settings.clients.front().scopes = {"mcp:read"};
+        m_it->apply();
         QCOMPARE(start({"scopes", "confirm"}).reply().json, Json::parse(R"([["mcp:read"],false])"));
         VERIFY_CONTAINS(start({"begin"}).reply().text, "mcp:write");
-        QCOMPARE(m_server->approver.shownCount(), size_t(0));
+        m_it->server.settings.connections.front().mode = QueryMode::ReadOnly;
+        m_it->apply();
+        QCOMPARE(start({"scopes"}).reply().text, "[[]]");
+        QCOMPARE(m_it->server.approver.shownCount(), size_t(0));
+    }
+
+    void queriesAreCappedByMaxRowsAlone()
+    {
+        m_it->server.settings.connections.front().maxRows = 2;
+        m_it->server.settings.connections.front().maxResultBytes = 1024;
+        enable();
+
+        const Json result =
+            start({"SELECT hex(zeroblob(5000)) FROM json_each('[1,2,3]')"}).reply().json.at(0);
+
+        QCOMPARE(result.at("rows"), Json(2, Json::array({std::string(10000, '0')})));
+        QCOMPARE(result.at("truncated"), Json(true));
+    }
+
+    void withSeveralConnectionsItIsBoundOrTakesAnArgument()
+    {
+        SqliteDatabase other;
+        other.run("CREATE TABLE t (id); INSERT INTO t VALUES (7)");
+        const auto idIn = [this](const std::string &connection) {
+            return m_it->server
+                .call("probe", {{"steps", {"SELECT id FROM t"}}, {"connection", connection}})
+                .text;
+        };
+        enable();
+        QVERIFY(!m_it->listingOf("probe").at("inputSchema").contains("properties"));
+
+        m_it->server.addConnection("other", other.dsn());
+        m_it->apply();
+        QVERIFY(m_it->listingOf("probe").at("inputSchema").at("properties").contains("connection"));
+        VERIFY_CONTAINS(idIn("other"), "[[7]]");
+        VERIFY_CONTAINS(idIn(""), "Say which");
+
+        m_it->server.settings.extensions.front().connection = "other";
+        m_it->apply();
+        VERIFY_CONTAINS(idIn(""), "[[7]]");
+        VERIFY_CONTAINS(idIn("db"), "a connection of its own");
+        m_it->server.settings.clients.front().connections = {{"db"}};
+        m_it->apply();
+        QVERIFY(!isListed());
+        VERIFY_CONTAINS(idIn(""), "no connection");
     }
 
     void aCallerThatLeavesWithdrawsTheQuestion()
     {
         enable();
         PendingCall call = start({"begin", "DELETE FROM t", "commit"});
-        const auto asked = m_server->approver.next();
+        const auto asked = m_it->server.approver.next();
 
         call.http().disconnect();
 
-        QTRY_COMPARE(m_server->approver.openCount(), size_t(0));
+        QTRY_COMPARE(m_it->server.approver.openCount(), size_t(0));
         asked.approve();
-        m_server->service->drain();
-        QCOMPARE(m_database.run("SELECT count(*) FROM t"), "1");
+        m_it->server.service->drain();
+        QCOMPARE(m_it->rowCount(), "1");
     }
 };
 

@@ -15,11 +15,16 @@ public:
         m_journal = QString::fromStdString(config.value("journal", ""));
         note("register");
         server.addTool({.name = config.value("tool", "probe"), .handler = runSteps});
+        server.addTool({"probe_query"}, {{"query"}}, [](Call &call, const std::string &query) {
+            return call.database().query(query);
+        });
     }
 
     void setup(const Json &config) override
     {
         note("setup");
+        if (config.contains("crash"))
+            std::_Exit(70);
         if (config.contains("fail"))
             throw Error(config.value("fail", ""));
     }

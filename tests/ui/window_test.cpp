@@ -1,16 +1,13 @@
+#include "mcp/base/crypto.h"
 #include "mcp/settings/settings_file.h"
 #include "tests/support/sqlite_database.h"
-#include "tests/support/test_server.h"
-#include "tests/ui/widget_queries.h"
-#include "ui/shell/main_window.h"
-#include "ui/state/app_state.h"
+#include "tests/ui/window_fixture.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QListView>
 #include <QPlainTextEdit>
-#include <QRegularExpression>
 #include <QSpinBox>
 #include <QTabBar>
 #include <QTableView>
@@ -19,43 +16,8 @@
 
 namespace countersign::testing {
 
-class WindowTest : public QObject {
+class WindowTest : public WindowFixture {
     Q_OBJECT
-
-    std::unique_ptr<QTemporaryDir> m_folder;
-    std::unique_ptr<ui::AppState> m_state;
-    std::unique_ptr<ui::MainWindow> m_window;
-
-    QWidget *window() const { return m_window.get(); }
-    QString settingsFile() const { return m_folder->filePath("settings.json"); }
-
-    void open(const QByteArray &settings = R"({"version": 1, "port": 0})", bool addsDemo = false)
-    {
-        writeFile(settingsFile(), settings);
-        m_state = std::make_unique<ui::AppState>(must(Home::open(m_folder->path())));
-        must(m_state->start(addsDemo));
-        m_window = std::make_unique<ui::MainWindow>(*m_state);
-        m_window->show();
-        m_window->activateWindow();
-        QTRY_VERIFY(m_state->http().port != 0 || !m_state->http().problem.empty());
-    }
-
-    QByteArray createToken() const
-    {
-        press(window(), "Create token");
-        return QRegularExpression("cs_[0-9a-f]{48}")
-            .match(named<QPlainTextEdit>(window(), "Configuration to copy")->toPlainText())
-            .captured()
-            .toUtf8();
-    }
-
-    ToolReply call(const QByteArray &token, const std::string &tool,
-                   const Json &arguments = Json::object()) const
-    {
-        return PendingCall(m_state->http().port, "/mcp", token, "tools/call",
-                           {{"name", tool}, {"arguments", arguments}})
-            .reply();
-    }
 
     void runQuery(const QString &sql) const
     {
@@ -64,14 +26,6 @@ class WindowTest : public QObject {
     }
 
 private slots:
-    void init() { m_folder = std::make_unique<QTemporaryDir>(); }
-
-    void cleanup()
-    {
-        m_window.reset();
-        m_state.reset();
-    }
-
     void takesANewcomerToAConnectedAgent()
     {
         open();
@@ -197,6 +151,28 @@ private slots:
         QVERIFY(!readFile(settingsFile()).contains("ann"));
         press(window(), "Edit");
         QCOMPARE(named<QLineEdit>(window(), "Password")->text(), "p@s#/;' %");
+    }
+
+    void rightsRaisedInTheFileWaitForTheWindow()
+    {
+        open();
+        press(window(), "Add connection");
+        type(window(), "Paste a DSN, or fill in the form",
+             "postgresql:///shop?host=" + m_folder->path());
+        press(window(), "Save");
+        VERIFY_SHOWS(window(), "Not reachable");
+        Settings edited = must(loadSettings(settingsFile()));
+        edited.clients.push_back(
+            {.name = "intruder", .tokenSha256 = sha256Hex("guess"), .connections = {{"shop"}}});
+
+        must(saveSettings(settingsFile(), edited));
+
+        VERIFY_SHOWS(window(), "Rights were raised outside this window");
+        VERIFY_CONTAINS(call("guess", "list_connections").error(), "does not know this token");
+        press(window(), "Review…");
+        VERIFY_SHOWS(window(), "intruder");
+        press(window(), "Confirm");
+        QTRY_COMPARE(call("guess", "list_connections").rows().size(), size_t(1));
     }
 
     void theConsoleShowsWhatAnAgentWouldGet()

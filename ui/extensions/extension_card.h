@@ -5,34 +5,47 @@
 #include <QFrame>
 
 class QLabel;
+class QPushButton;
 
 namespace countersign::ui {
 
+class AppState;
 class Banner;
 class ElidedLabel;
 class Pill;
 class Switch;
 
-// What a scope lets an extension do, in the person's terms.
-[[nodiscard]] QString explainGrant(std::string_view scope);
-
 class ExtensionCard final : public QFrame {
 public:
-    explicit ExtensionCard(const std::function<void(const ExtensionManifest &)> &onToggle);
+    explicit ExtensionCard(AppState &state);
 
-    // `settings` is null for an extension that is off.
-    void set(const ExtensionStatus &status, const ExtensionSettings *settings, bool isConfirmed);
+    void set(const ExtensionStatus &status);
+    void showCallCounts();
 
 private:
-    ExtensionManifest m_manifest;
+    [[nodiscard]] const ExtensionSettings *settings() const;
+    void toggle();
+    void openSettings();
+    void showNotices();
+
+    AppState &m_state;
+    ExtensionStatus m_status;
+    std::optional<ExtensionSettings> m_lastSettings; // So that switching it off and on loses none.
     ElidedLabel *m_name;
     ElidedLabel *m_origin;
-    Pill *m_state;
+    Pill *m_pill;
     Switch *m_switch;
     QLabel *m_description;
     QLabel *m_scopes;
-    QLabel *m_tools;
+    QLabel *m_offers;
     Banner *m_problem;
+    Banner *m_actionProblem;
+    Banner *m_notes;
+    Banner *m_wantsMore;
+    Banner *m_sources;
+    QLabel *m_counts;
+    QPushButton *m_run;
+    QWidget *m_actions;
 };
 
 } // namespace countersign::ui

@@ -1,14 +1,14 @@
 #include "ui/extensions/extensions_page.h"
 
-#include "mcp/base/text.h"
+#include "extensions/host/authoring.h"
 #include "ui/extensions/extension_card.h"
+#include "ui/extensions/extension_dialogs.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/question.h"
 
 #include <QDesktopServices>
+#include <QFileDialog>
 #include <QScrollArea>
-#include <QUrl>
 
 namespace countersign::ui {
 
@@ -16,32 +16,37 @@ ExtensionsPage::ExtensionsPage(AppState &state)
     : m_state(state),
       m_problem(new Banner),
       m_list(column({}, 12)),
-      m_empty(emptyState("extension", "No extensions yet",
-                         "Put a plugin in the extensions folder, and it appears here. Nothing runs "
-                         "until you switch it on."))
+      m_empty(emptyState(
+          "extension", "No extensions yet",
+          "Install one from a file, or start a new one. Nothing runs until you switch it on."))
 {
     m_empty->setMinimumHeight(360);
-    QPushButton *open = button(
-        "Open &folder",
-        [&state] {
-            QDesktopServices::openUrl(QUrl::fromLocalFile(state.home().extensionsFolder()));
-        },
-        "", "folder");
-    QPushButton *rescan =
-        iconButton("refresh", "Look for extensions again", [&state] { state.rescanExtensions(); });
-    QLayout *header =
-        pageHeader("Extensions",
-                   "Tools of your own for agents. They pass the same gate, and the same approval.",
-                   {rescan, open});
+    QPushButton *folder = iconButton("folder", "Open the extensions folder", [&state] {
+        QDesktopServices::openUrl(QUrl::fromLocalFile(state.home().extensionsFolder()));
+    });
+    QLayout *header = pageHeader(
+        "Extensions", "Tools of your own, in C++, Python or YAML. They pass the same gate.",
+        {folder, button("&Install from a file…", [this] { chooseFileToInstall(); }),
+         button("&New extension", [this] { openNewExtension(m_state, this); }, "primary", "plus")});
     setLayout(column({scrolling(padded(
         column({header, m_problem, m_list, m_empty, Stretch()}, space::card), space::page, 24))}));
     connect(&state, &AppState::extensionsChanged, this, &ExtensionsPage::refresh);
     connect(&state, &AppState::settingsChanged, this, &ExtensionsPage::refresh);
+    m_counting.callOnTimeout([this] {
+        for (const auto &[module, card] : m_cards)
+            card->showCallCounts();
+    });
 }
 
 void ExtensionsPage::showEvent(QShowEvent *)
 {
+    m_counting.start(1000);
     m_state.rescanExtensions();
+}
+
+void ExtensionsPage::hideEvent(QHideEvent *)
+{
+    m_counting.stop();
 }
 
 void ExtensionsPage::refresh()
@@ -50,13 +55,10 @@ void ExtensionsPage::refresh()
     for (const ExtensionStatus &status : m_state.extensions()) {
         const std::string &module = status.manifest.module;
         const auto kept = m_cards.extract(module);
-        ExtensionCard *card =
-            kept ? kept.mapped()
-                 : new ExtensionCard(std::bind_front(&ExtensionsPage::toggle, this));
+        ExtensionCard *card = kept ? kept.mapped() : new ExtensionCard(m_state);
         if (!kept)
             m_list->insertWidget(int(cards.size()), card);
-        card->set(status, m_state.settings().extension(module),
-                  m_state.configuration().effective().extension(module) != nullptr);
+        card->set(status);
         cards[module] = card;
     }
     for (const auto &[module, gone] : std::exchange(m_cards, cards))
@@ -64,28 +66,18 @@ void ExtensionsPage::refresh()
     m_empty->setVisible(m_cards.empty());
 }
 
-void ExtensionsPage::toggle(const ExtensionManifest &manifest)
+void ExtensionsPage::chooseFileToInstall()
 {
-    const auto edit = [this, manifest](bool isEnabled) {
-        const auto change = [manifest, isEnabled](Settings &settings) {
-            std::erase_if(settings.extensions, [&](const auto &extension) {
-                return equalsIgnoringCase(extension.module, manifest.module);
-            });
-            if (isEnabled)
-                settings.extensions.push_back(
-                    {.module = manifest.module, .scopes = manifest.scopes});
-        };
-        m_state.configuration().edit(change, m_problem->reporter());
-    };
-    if (m_state.settings().extension(manifest.module))
-        return edit(false);
-
-    Question question{.title = QString("Enable %1?").arg(revealed(manifest.name)),
-                      .text = "It is native code that runs inside Countersign, with your rights. "
-                              "Enable only what you trust.",
-                      .action = "Enable"};
-    std::ranges::transform(manifest.scopes, std::back_inserter(question.items), explainGrant);
-    ask(this, question, [edit] { edit(true); });
+    auto *dialog =
+        new QFileDialog(this, "Install an extension", {}, "Extensions (*.so *.py *.yaml *.yml)");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString &file) {
+        m_problem->report(
+            installExtension(file, m_state.home().extensionsFolder()).map([](const QString &) {}));
+        m_state.rescanExtensions();
+    });
+    dialog->open();
 }
 
 } // namespace countersign::ui

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "extensions/host/extension_host.h"
-
+#include <QTimer>
 #include <QWidget>
 
 #include <map>
@@ -20,14 +19,16 @@ public:
 
 private:
     void showEvent(QShowEvent *event) override;
+    void hideEvent(QHideEvent *event) override;
     void refresh();
-    void toggle(const ExtensionManifest &manifest);
+    void chooseFileToInstall();
 
     AppState &m_state;
     Banner *m_problem;
     QVBoxLayout *m_list;
     QWidget *m_empty;
     std::map<std::string, ExtensionCard *> m_cards;
+    QTimer m_counting; // Calls are too many to announce one by one.
 };
 
 } // namespace countersign::ui

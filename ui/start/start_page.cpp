@@ -97,22 +97,21 @@ Step *trialStep(AppState &state)
     auto *step = new Step(
         3, "Meet the approval dialog",
         "Sends a real write over MCP to the demo shop, as an agent would. Approve it or deny it.");
-    auto *trial = new TrialWrite(state, step);
     auto *outcome = new Banner;
     QPushButton *start = button("&Try it", {}, "primary", "play");
     step->actions->addWidget(start);
     step->body->addWidget(outcome);
-    QObject::connect(start, &QPushButton::clicked, trial, [=] {
+    const auto onOutcome = [=](Tone tone, const QString &text) {
+        start->setEnabled(true);
+        outcome->set(tone, text);
+        step->setDone(tone != Tone::Danger);
+    };
+    QObject::connect(start, &QPushButton::clicked, step, [=, &state] {
         // Or the focus would move on, and scroll the page.
         step->window()->setFocus();
         start->setEnabled(false);
         outcome->set(Tone::Accent, "The write is waiting for you in its own window.");
-        trial->start();
-    });
-    QObject::connect(trial, &TrialWrite::finished, step, [=](Tone tone, const QString &text) {
-        start->setEnabled(true);
-        outcome->set(tone, text);
-        step->setDone(tone != Tone::Danger);
+        sendTrialWrite(state, step, onOutcome);
     });
     return step;
 }

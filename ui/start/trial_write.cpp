@@ -1,15 +1,10 @@
 #include "ui/start/trial_write.h"
 
-#include "mcp/access/client_directory.h"
-#include "mcp/base/crypto.h"
-#include "mcp/protocol/revisions.h"
 #include "mcp/server/demo.h"
-#include "mcp/transport/bridge.h"
 #include "ui/state/app_state.h"
+#include "ui/state/local_client.h"
 #include "ui/widgets/visible_text.h"
 
-#include <QLocalSocket>
-#include <QTimer>
 #include <nlohmann/json.hpp>
 
 namespace countersign::ui {
@@ -26,96 +21,41 @@ std::string writeArguments()
         .finish();
 }
 
+std::pair<Tone, QString> outcomeOf(const std::string &text)
+{
+    const Json reply = parseJson(text).value_or(Json());
+    const std::string_view status = stringMember(reply, "status");
+    if (status == "committed")
+        return {Tone::Success, QString("You approved, and %1 rows of the demo changed.")
+                                   .arg(qt(toJsonText(member(reply, "row_count"))))};
+    if (status.empty())
+        return {Tone::Danger, revealed(text)};
+    return {status == "failed" ? Tone::Danger : Tone::Accent,
+            "The agent was told: " + revealed(stringMember(reply, "error"))};
+}
+
 } // namespace
 
-TrialWrite::TrialWrite(AppState &state, QObject *parent) : QObject(parent), m_state(state) {}
-
-void TrialWrite::start()
+void sendTrialWrite(AppState &state, QObject *owner,
+                    const std::function<void(Tone, const QString &)> &done)
 {
-    m_state.addDemo([self = QPointer(this)](const Result<> &added) {
-        if (self && added)
-            self->send();
-        else if (self)
-            emit self->finished(Tone::Danger, revealed(added.error().message));
+    state.addDemo([&state, owner = QPointer(owner), done](const Result<> &added) {
+        const ConnectionSettings *demo = findDemoConnection(state.settings(), state.home());
+        if (!owner)
+            return;
+        if (!added || !demo)
+            return done(Tone::Danger,
+                        added ? "The demo's connection is gone." : revealed(added.error().message));
+        auto *client = new LocalClient(state,
+                                       {.name = "Trial agent",
+                                        .scopes = {std::string(scope::write)},
+                                        .connections = {{demo->name}}},
+                                       owner);
+        QObject::connect(
+            client, &LocalClient::finished, owner,
+            [done](bool, const std::string &text) { std::apply(done, outcomeOf(text)); });
+        client->call("execute_write_query", writeArguments());
     });
-}
-
-void TrialWrite::send()
-{
-    const ConnectionSettings *demo = findDemoConnection(m_state.settings(), m_state.home());
-    const std::string token = newToken();
-    m_state.setTemporaryClient(
-        ClientSettings{.name = "Trial agent",
-                       .tokenSha256 = sha256Hex(token),
-                       .scopes = {std::string(scope::write)},
-                       .connections = demo ? std::vector{demo->name} : std::vector<std::string>()});
-
-    m_socket = new QLocalSocket(this);
-    connect(m_socket, &QLocalSocket::errorOccurred, this, [this] {
-        finish(Tone::Danger, "The server cannot be reached: " + m_socket->errorString());
-    });
-    connect(m_socket, &QLocalSocket::readyRead, this, [this] {
-        while (m_socket && m_socket->canReadLine())
-            received(parseJson(m_socket->readLine().toStdString()).value_or(Json()));
-    });
-    connect(m_socket, &QLocalSocket::connected, this, [this, token] {
-        m_socket->write(Greeting{token}.toLine().c_str());
-        callTool("execute_write_query", writeArguments());
-    });
-    m_socket->connectToServer(qt(LocalSocketAddress(m_state.home().socketFile()).name()));
-}
-
-void TrialWrite::callTool(std::string_view tool, std::string_view argumentsJson)
-{
-    const std::string requestMeta = JsonObjectText()
-                                        .string(meta::protocolVersion, revision::modern)
-                                        .raw(meta::clientCapabilities, "{}")
-                                        .finish();
-    const std::string params = JsonObjectText()
-                                   .string("name", tool)
-                                   .raw("arguments", argumentsJson)
-                                   .raw("_meta", requestMeta)
-                                   .finish();
-    const std::string request = JsonObjectText()
-                                    .string("jsonrpc", "2.0")
-                                    .string("id", randomHex(4))
-                                    .string("method", "tools/call")
-                                    .raw("params", params)
-                                    .finish();
-    m_socket->write((request + "\n").c_str());
-}
-
-void TrialWrite::received(const Json &response)
-{
-    const Json &content = member(member(response, "result"), "content");
-    if (content.empty())
-        return finish(Tone::Danger, revealed(stringMember(member(response, "error"), "message")));
-
-    const Json reply = parseJson(stringMember(content.front(), "text")).value_or(Json());
-    const std::string_view status = stringMember(reply, "status");
-    if (status == "pending") {
-        // approval_wait_seconds may be 0.
-        QTimer::singleShot(250, m_socket,
-                           [this, id = std::string(stringMember(reply, "approval_id"))] {
-                               if (m_socket)
-                                   callTool("get_write_status",
-                                            JsonObjectText().string("approval_id", id).finish());
-                           });
-    } else if (status == "committed") {
-        finish(Tone::Success, QString("You approved, and %1 rows of the demo changed.")
-                                  .arg(qt(toJsonText(member(reply, "row_count")))));
-    } else {
-        finish(status == "failed" ? Tone::Danger : Tone::Accent,
-               "The agent was told: " + revealed(stringMember(reply, "error")));
-    }
-}
-
-void TrialWrite::finish(Tone tone, const QString &outcome)
-{
-    m_socket->disconnect(this);
-    std::exchange(m_socket, nullptr)->deleteLater();
-    m_state.setTemporaryClient(std::nullopt);
-    emit finished(tone, outcome);
 }
 
 } // namespace countersign::ui

@@ -1,36 +1,17 @@
 #pragma once
 
-#include "mcp/base/json.h"
 #include "ui/style/theme.h"
 
-#include <QObject>
+#include <functional>
 
-class QLocalSocket;
+class QObject;
 
 namespace countersign::ui {
 
 class AppState;
 
-// Plays an agent: signs in with a token of its own, and sends one real write to the demo over MCP.
-class TrialWrite final : public QObject {
-    Q_OBJECT
-
-public:
-    TrialWrite(AppState &state, QObject *parent);
-
-    void start();
-
-signals:
-    void finished(countersign::ui::Tone tone, const QString &outcome);
-
-private:
-    void send();
-    void callTool(std::string_view tool, std::string_view argumentsJson);
-    void received(const Json &response);
-    void finish(Tone tone, const QString &outcome);
-
-    AppState &m_state;
-    QLocalSocket *m_socket = nullptr;
-};
+// Sends one real write to the demo shop over MCP, and tells how it ended, unless `owner` is gone.
+void sendTrialWrite(AppState &state, QObject *owner,
+                    const std::function<void(Tone, const QString &outcome)> &done);
 
 } // namespace countersign::ui

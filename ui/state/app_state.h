@@ -5,7 +5,9 @@
 #include "mcp/settings/configuration.h"
 #include "ui/approval/waiting_approvals.h"
 
+#include <QFileSystemWatcher>
 #include <QPointer>
+#include <QTimer>
 
 namespace countersign::ui {
 
@@ -42,14 +44,19 @@ public:
 
     void listenForHttp();
     void rescanExtensions();
+    void reloadExtension(const std::string &module);
+    void disableExtension(const std::string &module, const Configuration::Done &done);
+    // As of the last scan, so that the code that is confirmed is the code that is started.
+    [[nodiscard]] std::string codeDigest(const std::string &module);
     // Creates the demo shop and its connection, unless they are there.
     void addDemo(const Configuration::Done &done);
-    // A client that is in no file, for as long as it is set.
-    void setTemporaryClient(std::optional<ClientSettings> client);
+    // Clients that are in no file.
+    void addTemporaryClient(ClientSettings client);
+    void removeTemporaryClient(const std::string &tokenSha256);
 
     // Runs `work` on a server thread, then `done` with its result here, unless `owner` is gone.
     template <typename Work, typename Done>
-    void inBackground(QObject *owner, Work work, Done done)
+    void inBackground(QObject *owner, const Work &work, const Done &done)
     {
         m_service->loop().post([this, owner = QPointer(owner), work, done] {
             QMetaObject::invokeMethod(this, [owner, done, result = work()] {
@@ -68,16 +75,23 @@ signals:
 
 private:
     void apply(const std::vector<std::string> &newDsns);
+    void applyToService(const std::vector<std::string> &newDsns = {});
     void applyExtensions();
+    void disableCrashedExtension();
+    void watchExtensionFiles();
     void startListening();
     [[nodiscard]] Task fromAnyThread(void (AppState::*signal)());
 
     const Home m_home;
+    ExtensionHost::Digests m_codeDigests;
     Configuration m_configuration;
     WaitingApprovals m_approvals;
     std::unique_ptr<Service> m_service;
     std::unique_ptr<ExtensionHost> m_extensions;
-    std::optional<ClientSettings> m_temporaryClient;
+    std::vector<ClientSettings> m_temporaryClients;
+    std::string m_crashedExtension; // Until it is out of the settings.
+    QFileSystemWatcher m_extensionFiles;
+    QTimer m_rescan;
     std::optional<int> m_triedPort; // Nothing until listening has started.
     HttpState m_http;
     std::string m_startProblem;

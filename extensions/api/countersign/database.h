@@ -26,7 +26,8 @@ class Transaction {
 public:
     virtual ~Transaction();
 
-    // Uses up the call's approval. If there is none, asks the person on the extension's behalf.
+    // Uses up the call's approval. If there is none, and no grant db:write:unattended, asks the
+    // person on the extension's behalf. Throws after a denial.
     virtual void begin() = 0;
     // Sees the transaction's own writes.
     virtual Json query(const std::string &sql, const Params &params = {}) = 0;
@@ -43,7 +44,10 @@ public:
 
     virtual ~DatabaseAccess();
 
-    // One read. A failure is a result: {"success": false, "error": "…"}.
+    // "sqlite", "postgresql", "mysql" or "odbc". Throws if the caller has no such connection.
+    [[nodiscard]] virtual std::string dbms() = 0;
+
+    // One read, capped by max_rows alone. A failure is a result: {"success": false, "error": "…"}.
     [[nodiscard]] virtual Json query(const std::string &sql, const Params &params = {}) = 0;
 
     // The only way to write. Not begun yet; once begun, it is rolled back after `timeout`.

@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Qt6 6.4 COMPONENTS Core)
+find_dependency(nlohmann_json 3.11)
+include(${CMAKE_CURRENT_LIST_DIR}/CountersignTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/CountersignExtension.cmake)

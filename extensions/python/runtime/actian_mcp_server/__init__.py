@@ -1,0 +1,1 @@
+"""Lets extensions that were written for the Actian MCP Server run unchanged."""

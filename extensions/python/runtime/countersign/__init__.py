@@ -1,0 +1,1 @@
+"""The side of Countersign that Python extensions see: countersign.extension_api."""

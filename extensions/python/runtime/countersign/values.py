@@ -1,0 +1,77 @@
+"""Values on their way between Python and Countersign's JSON."""
+
+import dataclasses
+import datetime
+import decimal
+import enum
+import json
+import math
+import pathlib
+import re
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+DECIMAL_TYPE = re.compile(r"(numeric|decimal|number)\b", re.IGNORECASE)
+INTEGER_TYPE = re.compile(r"(u?(big)?int(eger|8)?)\b", re.IGNORECASE)
+
+
+def plain(value: object) -> object:
+    """What stands in JSON for a value that it has no form of."""
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, decimal.Decimal):
+        return format(value, "f")
+    if isinstance(value, uuid.UUID | pathlib.PurePath | datetime.timedelta):
+        return str(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if isinstance(value, bytes):
+        return "\\x" + value.hex()
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
+
+
+to_json = json.JSONEncoder(
+    separators=(",", ":"), default=plain, allow_nan=False, ensure_ascii=False
+).encode
+
+
+def text_of(value: object) -> str:
+    return value if isinstance(value, str) else to_json(value)
+
+
+def bindable(params: Sequence[object] | None) -> list[object]:
+    if isinstance(params, str | bytes | dict):
+        raise TypeError("params must be a list, with one value for each ?.")
+    return [bindable_value(value) for value in params or []]
+
+
+def bindable_value(value: object) -> object:
+    if isinstance(value, bytes | bytearray | memoryview):
+        raise TypeError("bytes cannot be bound. Pass value.hex(), and decode it in the SQL.")
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    # As SQL writes it, so that it compares with stored text.
+    return value.isoformat(" ") if isinstance(value, datetime.datetime) else value
+
+
+def with_exact_numbers(result: dict[str, Any]) -> dict[str, Any]:
+    """JSON carries decimals and huge integers as text. Python has types for them."""
+    for column, column_type in enumerate(result.pop("column_types", [])):
+        is_decimal = DECIMAL_TYPE.match(column_type)
+        if not is_decimal and not INTEGER_TYPE.match(column_type):
+            continue
+        for row in result["rows"]:
+            cell = row[column]
+            try:
+                if is_decimal and cell is not None:
+                    row[column] = decimal.Decimal(str(cell))
+                elif isinstance(cell, str):
+                    row[column] = int(cell)
+            except (ValueError, decimal.InvalidOperation):
+                continue  # SQLite lets any column hold any text.
+    return result

@@ -1,0 +1,87 @@
+#include "extensions/yaml/yaml_statement.h"
+
+#include "extensions/host/exceptions.h"
+#include "extensions/yaml/toolbox_file.h"
+#include "mcp/base/text.h"
+#include "mcp/sql/lexer.h"
+#include "mcp/tools/statement_arguments.h"
+
+#include <countersign/reply.h>
+
+namespace countersign {
+namespace {
+
+using Kind = sql::Token::Kind;
+
+std::string postgreSqlArray(const Json &items)
+{
+    std::vector<std::string> elements;
+    for (const Json &item : items)
+        elements.push_back(
+            item.is_array()
+                ? postgreSqlArray(item)
+                : "\"" + replaced(replaced(sdk::textOf(item), "\\", "\\\\"), "\"", "\\\"") + "\"");
+    return "{" + joined(elements, ",") + "}";
+}
+
+// Appends to `params`, and gives the placeholders. Only PostgreSQL can bind a list as one value.
+std::string bind(const Json &value, sql::Dialect dialect, Json &params)
+{
+    if (!value.is_array() || dialect == sql::Dialect::PostgreSql) {
+        params.push_back(value.is_array()    ? Json(postgreSqlArray(value))
+                         : value.is_object() ? Json(toJsonText(value))
+                                             : value);
+        return "?";
+    }
+    // NOT IN (NULL) would match nothing, where it should match all.
+    if (value.empty())
+        return dialect == sql::Dialect::MySql ? "SELECT NULL FROM DUAL WHERE FALSE" : "";
+    std::vector<std::string> placeholders;
+    for (const Json &item : value)
+        placeholders.push_back(bind(item, dialect, params));
+    return joined(placeholders);
+}
+
+} // namespace
+
+sql::Statement YamlStatement::with(const Json &arguments) const
+{
+    const std::string filled = fillTemplate(text, [&](const std::string &name) {
+        const auto parameter = std::ranges::find(pasted, name, &YamlParameter::name);
+        if (parameter == pasted.end())
+            throw sdk::Error(
+                fmt::format("{{{{.{}}}}} is not one of the templateParameters.", name));
+        return parameter->pasted(parameter->valueIn(arguments), dialect);
+    });
+
+    const std::vector<sql::Token> tokens = valueOrThrow(sql::tokenize(dialect, filled));
+    std::string sql;
+    Json params = Json::array();
+    const char *copied = filled.data();
+    size_t next = 0;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        const bool isQuestionMark = tokens[i].kind == Kind::Placeholder;
+        const bool isPlaceholder = isQuestionMark && dialect != sql::Dialect::PostgreSql;
+        const bool isNumbered = (tokens[i].isSymbol('$') || isPlaceholder) && i + 1 < tokens.size()
+                                && tokens[i + 1].kind == Kind::Number
+                                && tokens[i + 1].text.begin() == tokens[i].text.end();
+        if (!isNumbered && !isQuestionMark)
+            continue;
+        sql.append(copied, tokens[i].text.begin());
+        i += isNumbered ? 1 : 0;
+        copied = tokens[i].text.end();
+        if (!isNumbered && !isPlaceholder) {
+            sql += bound.empty() ? "?" : "??"; // One of PostgreSQL's operators.
+            continue;
+        }
+        const size_t index =
+            isNumbered ? size_t(toInteger(tokens[i].text).value_or(0)) - 1 : next++;
+        if (index >= bound.size())
+            throw sdk::Error(fmt::format(
+                "the statement has more placeholders than its {} parameter(s).", bound.size()));
+        sql += bind(bound[index].valueIn(arguments), dialect, params);
+    }
+    return valueOrThrow(makeStatement(sql.append(copied, filled.data() + filled.size()), params));
+}
+
+} // namespace countersign

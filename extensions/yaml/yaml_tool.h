@@ -1,0 +1,16 @@
+#pragma once
+
+#include "extensions/yaml/toolbox_file.h"
+
+#include <countersign/server.h>
+
+namespace countersign {
+
+// Why we cannot offer it, with its line; empty if we can.
+[[nodiscard]] std::string whyUnsupported(const ToolboxEntry &tool);
+
+// Each throws what is wrong with the entry.
+[[nodiscard]] sdk::Tool makeYamlTool(const ToolboxEntry &entry);
+[[nodiscard]] sdk::Prompt makeYamlPrompt(const ToolboxEntry &entry);
+
+} // namespace countersign

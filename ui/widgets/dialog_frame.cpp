@@ -1,0 +1,40 @@
+#include "ui/widgets/dialog_frame.h"
+
+#include "ui/widgets/controls.h"
+
+#include <QScreen>
+#include <QScrollArea>
+
+namespace countersign::ui {
+
+DialogFrame::DialogFrame(const QString &title, QWidget *parent) : QDialog(parent)
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(title);
+}
+
+void DialogFrame::open(QLayout *body, std::initializer_list<QWidget *> buttons, int width,
+                       int height)
+{
+    QHBoxLayout *actions = row({Stretch()});
+    for (QWidget *action : buttons)
+        actions->addWidget(action);
+    QLayout *content =
+        padded(column({paragraph(windowTitle(), "headline"), {body, 1}}, 10), 24, space::card);
+    QFrame *footer = frame("footer", padded(actions, 24, 14));
+    setLayout(column({{scrolling(content), 1}, footer}, 0));
+    ensurePolished();
+    const int needed =
+        std::max(height, content->heightForWidth(width) + footer->sizeHint().height() + 2);
+    resize(width, std::min(needed, screen()->availableSize().height() - 60));
+    orderTabsByLayout(this);
+    QDialog::open();
+}
+
+bool DialogFrame::focusNextPrevChild(bool next)
+{
+    orderTabsByLayout(this);
+    return QDialog::focusNextPrevChild(next);
+}
+
+} // namespace countersign::ui
