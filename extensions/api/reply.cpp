@@ -20,9 +20,11 @@ std::string textOf(const Json &value)
                              : value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Reply Reply::ofValue(const Json &value)
+Reply Reply::ofValue(Json value)
 {
-    return std::move(Reply().addText(textOf(value)));
+    Reply reply;
+    reply.addText({}).content.back()["text"] = std::move(value);
+    return reply;
 }
 
 Reply Reply::structured(Json value)

@@ -3,6 +3,7 @@
 #include "extensions/host/exceptions.h"
 #include "extensions/host/hosted_call.h"
 #include "extensions/host/manifest.h"
+#include "extensions/host/result_tree.h"
 #include "mcp/database/engine.h"
 #include "mcp/tools/statement_arguments.h"
 
@@ -40,13 +41,13 @@ public:
         countersign::Transaction &transaction = open();
         const auto statement =
             m_call->requireGrant(grant::read).and_then([&] { return makeStatement(sql, params); });
-        return Json::parse(valueOrThrow(transaction.query(abortUnless(statement), anySize)));
+        return resultTree(valueOrThrow(transaction.query(abortUnless(statement), anySize)));
     }
 
     Json write(const std::string &sql, const sdk::Params &params) override
     {
         countersign::Transaction &transaction = open();
-        return Json::parse(
+        return resultTree(
             valueOrThrow(transaction.write(abortUnless(makeStatement(sql, params)), anySize)).json);
     }
 
@@ -92,9 +93,10 @@ private:
     EventLoop::Timer m_watchdog;
 };
 
-HostedDatabase::HostedDatabase(HostedCall &call, std::string dsnArgument)
-    : m_call(&call), m_dsnArgument(std::move(dsnArgument))
+HostedDatabase::HostedDatabase(HostedCall &call, std::string dsnArgument) : m_call(&call)
 {
+    if (!dsnArgument.empty())
+        m_contextWithDsn.emplace(call.context()).dsnArgument = std::move(dsnArgument);
 }
 
 std::string HostedDatabase::dbms()
@@ -111,13 +113,13 @@ Json HostedDatabase::query(const std::string &sql, const sdk::Params &params)
                               return m_call->service().database().query(context(), connection(),
                                                                         statement, anySize);
                           });
-    return text ? Json::parse(*text) : Json{{"success", false}, {"error", text.error().message}};
+    return text ? resultTree(*text) : Json{{"success", false}, {"error", text.error().message}};
 }
 
 std::shared_ptr<sdk::Transaction> HostedDatabase::transaction(std::chrono::seconds timeout)
 {
     valueOrThrow(checkOpen());
-    if (!m_dsnArgument.empty())
+    if (m_contextWithDsn)
         throw sdk::Error("A database that is named by index_dsn is read-only.");
     return m_transactions.emplace_back(std::make_shared<HostedTransaction>(*m_call, timeout));
 }
@@ -142,11 +144,9 @@ Result<> HostedDatabase::checkOpen() const
     return {};
 }
 
-CallContext HostedDatabase::context() const
+const CallContext &HostedDatabase::context() const
 {
-    CallContext context = m_call->context();
-    context.dsnArgument = m_dsnArgument;
-    return context;
+    return m_contextWithDsn ? *m_contextWithDsn : m_call->context();
 }
 
 std::string_view HostedDatabase::connection() const

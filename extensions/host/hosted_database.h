@@ -26,11 +26,11 @@ private:
     class HostedTransaction;
 
     [[nodiscard]] Result<> checkOpen() const;
-    [[nodiscard]] CallContext context() const;
+    [[nodiscard]] const CallContext &context() const;
     [[nodiscard]] std::string_view connection() const;
 
     HostedCall *m_call; // Null once closed.
-    const std::string m_dsnArgument;
+    std::optional<CallContext> m_contextWithDsn;
     std::vector<std::shared_ptr<HostedTransaction>> m_transactions;
 };
 

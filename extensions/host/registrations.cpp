@@ -35,6 +35,14 @@ HostedCall::Target readingTarget(const Surroundings &around, const Arguments &ar
             .isReadOnly = true};
 }
 
+std::string blockJson(const Json &block)
+{
+    const Json &text = member(block, "text");
+    if (block.size() != 2 || !block.contains("text") || text.is_string())
+        return toJsonText(block);
+    return JsonObjectText().string("type", "text").string("text", toJsonText(text)).finish();
+}
+
 ToolResult resultOf(const sdk::Reply &reply, const std::optional<SchemaValidator> &outputSchema)
 {
     if (outputSchema && !reply.isError) {
@@ -43,7 +51,7 @@ ToolResult resultOf(const sdk::Reply &reply, const std::optional<SchemaValidator
             throw sdk::Error("The tool's output does not match its own schema. "
                              + valid.error().message);
     }
-    return {jsonArray(reply.content, toJsonText), reply.isError,
+    return {jsonArray(reply.content, blockJson), reply.isError,
             reply.structuredContent ? toJsonText(*reply.structuredContent) : ""};
 }
 
@@ -136,7 +144,7 @@ std::string messageJson(const Json &message)
         member(content, "type").is_string() ? content : sdk::Reply(content).content.front();
     return JsonObjectText()
         .string("role", hasRole ? stringMember(message, "role") : "user")
-        .raw("content", toJsonText(block))
+        .raw("content", blockJson(block))
         .finish();
 }
 

@@ -29,17 +29,14 @@ bool isLast(const Json &message)
 void cancel(const Process &process, PythonProcess::Conversation &conversation)
 {
     process->send({{"cancel", conversation.id()}}, stopPatience);
-    const auto deadline = std::chrono::steady_clock::now() + stopPatience;
-    while (const auto message = conversation.receive(std::chrono::ceil<std::chrono::milliseconds>(
-               deadline - std::chrono::steady_clock::now()))) {
+    const Limits limits{.timeout = stopPatience};
+    while (const auto message = conversation.receive(limits)) {
         if (isLast(*message))
             return;
         if (message->contains("request"))
             process->send(
                 {{"answer", message->at("request")}, {"error", "The call was cancelled."}},
                 stopPatience);
-        if (std::chrono::steady_clock::now() > deadline)
-            break;
     }
     if (process->conversationCount() == 1)
         process->kill();
@@ -55,8 +52,8 @@ Json converse(const Process &process, Json opening, seconds patience, HostedCall
     if (call)
         requests.emplace(*call);
     for (;;) {
-        Result<Json> message =
-            conversation.receive(patience, call ? call->context().cancellation : std::stop_token());
+        Result<Json> message = conversation.receive(
+            {call ? call->context().cancellation : std::stop_token(), patience});
         if (!message && call)
             call->closeDatabases();
         if (!message && message.error().code == Error::Code::Cancelled)

@@ -2,6 +2,7 @@
 
 #include "extensions/host/activity.h"
 #include "mcp/base/json.h"
+#include "mcp/database/work_limits.h"
 #include "mcp/transport/local_socket_posix.h"
 
 #include <QStringList>
@@ -28,8 +29,7 @@ public:
 
         [[nodiscard]] long long id() const { return m_id; }
         // Fails with Disconnected, TimedOut or Cancelled.
-        [[nodiscard]] Result<Json> receive(std::chrono::milliseconds patience,
-                                           const std::stop_token &cancellation = {});
+        [[nodiscard]] Result<Json> receive(const Limits &limits);
 
     private:
         friend class PythonProcess;
@@ -38,6 +38,7 @@ public:
         long long m_id;
         std::condition_variable_any m_arrived;
         std::deque<Json> m_inbox;
+        bool m_isWaiting = false;
     };
 
     // What it prints goes to the activity's log. Throws if it cannot start.
@@ -45,13 +46,16 @@ public:
     ~PythonProcess();
 
     // Ends a child that does not read for `patience`.
-    void send(const Json &message, std::chrono::milliseconds patience);
+    void send(const Json &message, std::chrono::seconds patience);
     void kill();
     [[nodiscard]] bool isAlive() const;
     [[nodiscard]] size_t conversationCount() const;
 
 private:
-    void readUntilEnd();
+    // Whoever waits first reads for all: a thread of its own would add a hand-off to each message.
+    void readMessages(std::unique_lock<std::mutex> &lock, const Limits &limits);
+    void passOnReading();
+    void logUntilEnd();
     void deliver(std::string_view line);
 
     const std::shared_ptr<ExtensionActivity> m_activity;
@@ -63,7 +67,9 @@ private:
     std::map<long long, Conversation *> m_conversations;
     long long m_lastId = 0;
     bool m_isAlive = true;
-    std::thread m_reader;
+    bool m_isBeingRead = false;
+    std::string m_unread;
+    std::thread m_logger;
 };
 
 } // namespace countersign

@@ -1,6 +1,7 @@
 #include "extensions/python/python_process.h"
 
 #include "extensions/host/discovery.h"
+#include "mcp/database/socket_wait.h"
 
 #include <QProcessEnvironment>
 #include <QStandardPaths>
@@ -127,13 +128,23 @@ PythonProcess::Conversation::~Conversation()
     m_process->m_conversations.erase(m_id);
 }
 
-Result<Json> PythonProcess::Conversation::receive(std::chrono::milliseconds patience,
-                                                  const std::stop_token &cancellation)
+Result<Json> PythonProcess::Conversation::receive(const Limits &limits)
 {
-    std::unique_lock lock(m_process->m_mutex);
-    m_arrived.wait_for(lock, cancellation, patience,
-                       [this] { return !m_inbox.empty() || !m_process->m_isAlive; });
-    if (cancellation.stop_requested())
+    PythonProcess &process = *m_process;
+    std::unique_lock lock(process.m_mutex);
+    const auto hasNews = [&] { return !m_inbox.empty() || !process.m_isAlive; };
+    m_isWaiting = true;
+    while (!hasNews() && !limits.mustStop()) {
+        if (process.m_isBeingRead)
+            m_arrived.wait_until(lock, limits.cancellation, limits.deadline(),
+                                 [&] { return hasNews() || !process.m_isBeingRead; });
+        else
+            process.readMessages(lock, limits);
+    }
+    m_isWaiting = false;
+    process.passOnReading();
+
+    if (limits.cancellation.stop_requested())
         return fail(Error::Code::Cancelled, "The call was cancelled.");
     if (!m_inbox.empty()) {
         Result<Json> message(tl::in_place, std::move(m_inbox.front()));
@@ -146,7 +157,7 @@ Result<Json> PythonProcess::Conversation::receive(std::chrono::milliseconds pati
     return fail(Error::Code::TimedOut,
                 "The extension did nothing for {} s, and was stopped. What it had not committed "
                 "was rolled back.",
-                patience.count() / 1000);
+                limits.timeout.count());
 }
 
 PythonProcess::PythonProcess(const QString &extensionPath,
@@ -159,29 +170,37 @@ PythonProcess::PythonProcess(const QString &extensionPath,
                         childsOutput.get());
     m_channel = std::move(channel);
     m_output = std::move(output);
-    m_reader = std::thread(&PythonProcess::readUntilEnd, this);
+    m_logger = std::thread(&PythonProcess::logUntilEnd, this);
 }
 
 PythonProcess::~PythonProcess()
 {
     kill();
-    m_reader.join();
+    m_logger.join();
     // Only now, so that its id cannot pass to another process while kill() may still use it.
     ::waitpid(m_processId, nullptr, 0);
 }
 
-void PythonProcess::send(const Json &message, std::chrono::milliseconds patience)
+void PythonProcess::send(const Json &message, std::chrono::seconds patience)
 {
     const std::string line = toJsonText(message) + "\n";
-    const std::scoped_lock lock(m_writing);
+    const std::scoped_lock writing(m_writing);
+    const Limits limits{.timeout = patience};
     for (std::string_view rest = line; !rest.empty();) {
         const ssize_t sent =
             ::send(m_channel.get(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-        pollfd writable{.fd = m_channel.get(), .events = POLLOUT};
-        if (sent >= 0)
+        if (sent >= 0) {
             rest.remove_prefix(size_t(sent));
-        else if (errno != EAGAIN || ::poll(&writable, 1, int(patience.count())) == 0)
+            continue;
+        }
+        if (errno != EAGAIN
+            || !waitForSocket(m_channel.get(), {.read = true, .write = true}, limits))
             return kill();
+        // The child may itself be waiting to write.
+        std::unique_lock lock(m_mutex);
+        if (!m_isBeingRead && isReadable(m_channel.get()))
+            readMessages(lock, limits);
+        passOnReading();
     }
 }
 
@@ -207,26 +226,41 @@ size_t PythonProcess::conversationCount() const
     return m_conversations.size();
 }
 
-void PythonProcess::readUntilEnd()
+void PythonProcess::readMessages(std::unique_lock<std::mutex> &lock, const Limits &limits)
 {
-    std::string messages;
+    m_isBeingRead = true;
+    lock.unlock();
+    if (waitForSocket(m_channel.get(), {.read = true}, limits)) {
+        if (!readLines(m_channel.get(), m_unread, [this](std::string_view line) { deliver(line); })
+            || m_unread.size() > maxMessageBytes)
+            kill();
+    }
+    lock.lock();
+    m_isBeingRead = false;
+}
+
+void PythonProcess::passOnReading()
+{
+    const auto waiting = std::ranges::find_if(
+        m_conversations, [](const auto &entry) { return entry.second->m_isWaiting; });
+    if (!m_isBeingRead && waiting != m_conversations.end())
+        waiting->second->m_arrived.notify_one();
+}
+
+void PythonProcess::logUntilEnd()
+{
     std::string printed;
     const auto log = [this](std::string_view line) { m_activity->log(line); };
     pollfd watched[] = {{.fd = m_output.get(), .events = POLLIN},
-                        {.fd = m_channel.get(), .events = POLLIN}};
-    while (messages.size() <= maxMessageBytes) {
-        if (::poll(watched, 2, -1) < 0)
-            continue;
-        if (watched[0].revents != 0 && !readLines(m_output.get(), printed, log))
+                        {.fd = m_channel.get(), .events = POLLRDHUP}};
+    while (watched[1].revents == 0) {
+        if (::poll(watched, 2, -1) > 0 && watched[0].revents != 0
+            && !readLines(m_output.get(), printed, log))
             watched[0].fd = -1;
         if (printed.size() > maxPrintedLineBytes) {
             log(printed);
             printed.clear();
         }
-        if (watched[1].revents != 0
-            && !readLines(m_channel.get(), messages,
-                          std::bind_front(&PythonProcess::deliver, this)))
-            break;
     }
     if (!printed.empty())
         log(printed);

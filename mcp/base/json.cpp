@@ -117,6 +117,34 @@ void appendEscape(std::string &out, unsigned char c)
     }
 }
 
+// Several times faster than dump(), which is on the path of every call to an extension.
+void appendJson(std::string &out, const Json &value)
+{
+    if (value.is_string()) {
+        appendJsonString(out, value.get_ref<const std::string &>());
+    } else if (value.is_structured()) {
+        out += value.is_object() ? '{' : '[';
+        for (auto item = value.begin(); item != value.end(); ++item) {
+            if (item != value.begin())
+                out += ',';
+            if (value.is_object()) {
+                appendJsonString(out, item.key());
+                out += ':';
+            }
+            appendJson(out, *item);
+        }
+        out += value.is_object() ? '}' : ']';
+    } else if (value.is_number_unsigned()) {
+        out += std::to_string(value.get<std::uint64_t>());
+    } else if (value.is_number_integer()) {
+        out += std::to_string(value.get<std::int64_t>());
+    } else if (value.is_boolean() || value.is_null()) {
+        out += value.is_null() ? "null" : value.get<bool>() ? "true" : "false";
+    } else {
+        out += value.dump();
+    }
+}
+
 } // namespace
 
 Result<Json> parseJson(std::string_view text)
@@ -131,7 +159,9 @@ Result<Json> parseJson(std::string_view text)
 
 std::string toJsonText(const Json &value)
 {
-    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string out;
+    appendJson(out, value);
+    return out;
 }
 
 const Json &member(const Json &object, std::string_view key)

@@ -64,8 +64,6 @@ RpcResult<Json> parseMessage(std::string_view text)
 std::string idJsonOf(const Json &message, std::string_view key)
 {
     const Json &id = member(message, key);
-    if (id.is_number_unsigned())
-        return std::to_string(id.get<std::uint64_t>());
     return id.is_string() || id.is_number_integer() ? toJsonText(id) : std::string();
 }
 

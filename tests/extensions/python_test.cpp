@@ -133,6 +133,7 @@ private slots:
                  "{'columns': ['price', 'big'], 'row_count': 1, 'rows': [[Decimal('19.9'), "
                  "9007199254740993]], 'success': True}");
         VERIFY_CONTAINS(read("DELETE FROM t"), "'success': False");
+        QCOMPARE(m_it->server.call("flood").text, "3000000");
         QCOMPARE(m_it->server.call("read_plainly").text, R"([["1.10"]])");
     }
 

@@ -200,6 +200,20 @@ private slots:
         VERIFY_CONTAINS(m_it->server.call("unbegun").error(), "not begun");
     }
 
+    void resultsAreWhatTheBuiltInToolGives()
+    {
+        const std::string sql =
+            R"(SELECT -1, 0.5, 1e300, 9007199254740993, NULL, '', '],\' || char(34, 0, 233), x'ff' FROM json_each('[1,2,3]') LIMIT )";
+        m_it->server.settings.connections.front().maxRows = 2;
+        m_it->enable("probe");
+        for (const char *limit : {"0", "1", "3"}) {
+            const ToolReply expected = m_it->server.query(sql + limit);
+            QVERIFY(!expected.isError);
+            QCOMPARE(m_it->server.call("probe_query", {{"query", sql + limit}}).json,
+                     expected.json);
+        }
+    }
+
     void aPatternTakesLongText()
     {
         serve([](sdk::Server &server) {

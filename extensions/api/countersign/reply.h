@@ -31,12 +31,12 @@ struct Reply {
     Reply &addResource(std::string_view uri, std::string_view text,
                        std::string_view mimeType = "text/plain");
 
-    std::vector<Json> content; // MCP content blocks.
+    std::vector<Json> content; // MCP content blocks. A "text" that is no string is sent as JSON.
     std::optional<Json> structuredContent;
     bool isError = false;
 
 private:
-    [[nodiscard]] static Reply ofValue(const Json &value);
+    [[nodiscard]] static Reply ofValue(Json value);
 };
 
 // A string as it is; anything else as JSON.

@@ -105,6 +105,12 @@ def register_database(server):
         return repr(await db.query(sql))
 
     @server.tool
+    async def flood():
+        text = "x" * 500_000
+        results = await asyncio.gather(*[db.query("SELECT ?", [text]) for _ in range(6)])
+        return sum(len(result["rows"][0][0]) for result in results)
+
+    @server.tool
     def read_plainly():
         return asyncio.run(db.query("SELECT ?", [Decimal("1.10")]))["rows"]
 

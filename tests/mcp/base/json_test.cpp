@@ -48,6 +48,13 @@ private slots:
         VERIFY_CONTAINS(problemOf(parseJson(text.toStdString())), cause.toStdString());
     }
 
+    void writesWhatTheLibraryWould()
+    {
+        const Json value =
+            Json::parse(R"({"a":[[],{},null,true,false,-1,2,0.5,"é\n"],"":{"b":1e300}})");
+        QCOMPARE(toJsonText(value), value.dump());
+    }
+
     void neverQuotesWhatItRead()
     {
         const std::string problem = problemOf(parseJson(R"({"password": "hunter2\q"})"));

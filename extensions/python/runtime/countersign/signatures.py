@@ -73,9 +73,9 @@ def schema_of(hint: Any) -> dict[str, Any]:
 
 def converted(value: Any, hint: Any) -> Any:
     """`value` matches the hint's schema, or is the text of a URI's or a prompt's argument."""
+    if value is None or hint is None or value.__class__ is hint:
+        return value
     origin, parts = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if value is None:
-        return None
     if origin in UNIONS:
         choices = [part for part in parts if part is not type(None)]
         return converted(value, choices[0]) if len(choices) == 1 else value
@@ -92,7 +92,7 @@ def converted(value: Any, hint: Any) -> Any:
         return hint(**{key: converted(item, hints.get(key)) for key, item in value.items()})
     if is_enum(hint):
         return hint(value)
-    return PARSERS[hint](str(value)) if hint in PARSERS and not isinstance(value, hint) else value
+    return PARSERS[hint](str(value)) if hint in PARSERS else value
 
 
 class Signature:
@@ -104,6 +104,7 @@ class Signature:
             for parameter in inspect.signature(function).parameters.values()
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         ]
+        self.is_async = inspect.iscoroutinefunction(function)
         self.description = SECTION.split(self._docstring)[0].strip()
 
     def schema(self) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """Values on their way between Python and Countersign's JSON."""
 
+import contextlib
 import dataclasses
 import datetime
 import decimal
 import enum
+import functools
 import json
 import math
 import pathlib
@@ -59,19 +61,22 @@ def bindable_value(value: object) -> object:
     return value.isoformat(" ") if isinstance(value, datetime.datetime) else value
 
 
+@functools.lru_cache(maxsize=256)
+def exact_type_of(column_type: str) -> type | None:
+    if DECIMAL_TYPE.match(column_type):
+        return decimal.Decimal
+    return int if INTEGER_TYPE.match(column_type) else None
+
+
 def with_exact_numbers(result: dict[str, Any]) -> dict[str, Any]:
     """JSON carries decimals and huge integers as text. Python has types for them."""
-    for column, column_type in enumerate(result.pop("column_types", [])):
-        is_decimal = DECIMAL_TYPE.match(column_type)
-        if not is_decimal and not INTEGER_TYPE.match(column_type):
+    for column, exact_type in enumerate(map(exact_type_of, result.pop("column_types", ()))):
+        if exact_type is None:
             continue
+        to_convert = str if exact_type is int else (str, int, float)
         for row in result["rows"]:
-            cell = row[column]
-            try:
-                if is_decimal and cell is not None:
-                    row[column] = decimal.Decimal(str(cell))
-                elif isinstance(cell, str):
-                    row[column] = int(cell)
-            except (ValueError, decimal.InvalidOperation):
-                continue  # SQLite lets any column hold any text.
+            if isinstance(row[column], to_convert):
+                # SQLite lets any column hold any text.
+                with contextlib.suppress(ValueError, decimal.InvalidOperation):
+                    row[column] = exact_type(str(row[column]))
     return result

@@ -37,7 +37,7 @@ def load(path: Path) -> ModuleType:
     return module
 
 
-async def run(function: Function, *args: object, **kwargs: object) -> Any:
+async def run(function: Function, /, *args: object, **kwargs: object) -> Any:
     """A plain function gets a thread, so that it holds up no other call."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
@@ -94,8 +94,10 @@ class Worker:
         if action == "complete" and target.complete:
             values = await run(target.complete, message["argument"], message["typed"])
             return [str(value) for value in values]
-        call.is_in_thread = not inspect.iscoroutinefunction(target.function)
         arguments = target.signature.arguments(message["arguments"])
+        if target.signature.is_async:
+            return target.to_reply(await target.function(**arguments))
+        call.is_in_thread = True
         return target.to_reply(await run(target.function, **arguments))
 
     def _register(self, config: dict[str, Any]) -> object:
@@ -129,7 +131,7 @@ def serve(path: Path) -> None:
         if b"\n" in data:
             *lines, unread[:] = unread.split(b"\n")
             for line in lines:
-                worker.receive(json.loads(line))
+                worker.receive(json.loads(line.decode()))
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
