@@ -67,7 +67,7 @@ void openNewExtension(AppState &state, QWidget *parent)
                                    "it in your editor. It is reloaded each time that you save it."),
                          field("Name", name), field("Kind", kind), problem, Stretch()},
                         12),
-                 {button("Cancel", [dialog] { dialog->reject(); }), start}, 500, 360);
+                 {button("Cancel", [dialog] { dialog->reject(); }), start}, 500);
     start->setDefault(true);
     name->setFocus();
 }

@@ -55,14 +55,13 @@ public:
                                             QUrl::fromLocalFile(state.home().settingsFile()));
                                     })})),
           m_keychain(new Banner({button("&Unlock", [this] { m_configuration.retryKeychain(); })})),
-          m_unconfirmed(new Banner(
-              {button("Discard", [this] { m_configuration.discardUnconfirmed(reporter()); }),
-               button("&Review…", [this] { review(); })})),
+          m_unconfirmed(new Banner({button("Discard…", [this] { discard(); }),
+                                    button("&Review…", [this] { review(); })})),
           m_actionProblem(new Banner),
           m_problems(new Banner)
     {
         setLayout(column({m_file, m_keychain, m_unconfirmed, m_actionProblem, m_problems}));
-        layout()->setContentsMargins(space::page, space::group, space::page, 0);
+        layout()->setContentsMargins(space::page, space::group, space::page, space::related);
         hide();
         connect(&state, &AppState::settingsChanged, m_actionProblem, &Banner::clear);
         for (const auto signal :
@@ -94,6 +93,17 @@ private:
             self->m_actionProblem->report(result);
             self->refresh();
         };
+    }
+
+    void discard()
+    {
+        Question question{.title = "Take these changes out of settings.json?",
+                          .text = "The rest of the file stays as it is.",
+                          .action = "Discard",
+                          .isDestructive = true};
+        std::ranges::transform(m_configuration.unconfirmed(), std::back_inserter(question.items),
+                               revealed);
+        ask(this, question, [this] { m_configuration.discardUnconfirmed(reporter()); });
     }
 
     void review()

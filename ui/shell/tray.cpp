@@ -2,6 +2,7 @@
 
 #include "ui/approval/waiting_approvals.h"
 #include "ui/shell/main_window.h"
+#include "ui/shell/notification.h"
 #include "ui/style/icons.h"
 #include "ui/widgets/visible_text.h"
 
@@ -45,14 +46,15 @@ Tray::Tray(WaitingApprovals &approvals, MainWindow &window)
     connect(&approvals, &WaitingApprovals::changed, this, refresh);
     connect(&approvals, &WaitingApprovals::arrived, this,
             [this, &approvals](const ApprovalRequest &request) {
-                // One for a burst. Notifications may render markup, so they hold only names, which
-                // cannot have any.
-                if (approvals.entries().size() == 1 && QSystemTrayIcon::isSystemTrayAvailable()) {
-                    m_icon.showMessage("A write is waiting for you",
-                                       qt(fmt::format("{} wants to write to {}.", request.client,
-                                                      request.target.connection)),
-                                       logo());
-                }
+                if (approvals.entries().size() > 1)
+                    return; // One for a burst.
+                const QString title = "A write is waiting for you";
+                const QString text = revealed(fmt::format(
+                    "{} wants to write to {}.", request.client, request.target.connection));
+                notifyDesktop(title, text, this, [this, title, text] {
+                    if (QSystemTrayIcon::isSystemTrayAvailable())
+                        m_icon.showMessage(title, text, logo());
+                });
             });
     connect(&m_icon, &QSystemTrayIcon::messageClicked, &approvals,
             &WaitingApprovals::reviewRequested);

@@ -8,7 +8,7 @@ namespace countersign::ui {
 class MainWindow;
 class WaitingApprovals;
 
-// The tray icon and its notifications. Does nothing on a desktop without a tray.
+// The tray icon and notifications, where the desktop has them.
 class Tray final : public QObject {
 public:
     Tray(WaitingApprovals &approvals, MainWindow &window);

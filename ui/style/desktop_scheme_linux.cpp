@@ -3,6 +3,7 @@
 #include <QCoreApplication>
 #include <QDBusConnection>
 #include <QDBusMessage>
+#include <QDBusPendingCallWatcher>
 #include <QDBusVariant>
 
 namespace countersign::ui {
@@ -20,7 +21,12 @@ public:
             "org.freedesktop.portal.Settings", "Read");
         read << appearanceGroup << schemeKey;
         QDBusConnection bus = QDBusConnection::sessionBus();
-        bus.callWithCallback(read, this, SLOT(report(QDBusVariant)));
+        connect(new QDBusPendingCallWatcher(bus.asyncCall(read), this),
+                &QDBusPendingCallWatcher::finished, this,
+                [this](const QDBusPendingCallWatcher *answer) {
+                    if (!answer->isError())
+                        report(answer->reply().arguments().value(0).value<QDBusVariant>());
+                });
         bus.connect({}, read.path(), read.interface(), "SettingChanged", this,
                     SLOT(onSettingChanged(QString, QString, QDBusVariant)));
     }

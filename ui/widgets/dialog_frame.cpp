@@ -4,6 +4,7 @@
 
 #include <QScreen>
 #include <QScrollArea>
+#include <QScrollBar>
 
 namespace countersign::ui {
 
@@ -22,11 +23,20 @@ void DialogFrame::open(QLayout *body, std::initializer_list<QWidget *> buttons, 
     QLayout *content =
         padded(column({paragraph(windowTitle(), "headline"), {body, 1}}, 10), 24, space::card);
     QFrame *footer = frame("footer", padded(actions, 24, 14));
-    setLayout(column({{scrolling(content), 1}, footer}, 0));
+    QScrollArea *area = scrolling(content);
+    setLayout(column({{area, 1}, footer}, 0));
     ensurePolished();
-    const int needed =
-        std::max(height, content->heightForWidth(width) + footer->sizeHint().height() + 2);
-    resize(width, std::min(needed, screen()->availableSize().height() - 60));
+    const auto fit = [this](int wanted) {
+        resize(this->width(), std::min(wanted, screen()->availableSize().height() - 60));
+    };
+    resize(width, height);
+    fit(std::max(height, content->heightForWidth(width) + footer->sizeHint().height() + 2));
+    // A message that appears must not be out of view.
+    connect(area->verticalScrollBar(), &QScrollBar::rangeChanged, this,
+            [this, fit](int, int hidden) {
+                if (hidden > 0 && isVisible())
+                    fit(this->height() + hidden);
+            });
     orderTabsByLayout(this);
     QDialog::open();
 }
