@@ -42,6 +42,10 @@ Result<> startExtensions(ExtensionHost &host, const Settings &settings)
         if (status.state == ExtensionStatus::State::Failed)
             return fail(Error::Code::Invalid, "The extension {} failed. {}", status.manifest.module,
                         status.problem);
+        if (status.state != ExtensionStatus::State::Running)
+            continue;
+        for (const std::string &note : status.manifest.notes)
+            fmt::print(stderr, "The extension {}: {}\n", status.manifest.module, note);
     }
     return {};
 }

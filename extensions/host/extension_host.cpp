@@ -162,7 +162,8 @@ void ExtensionHost::startMissing()
         const auto vetted = m_vetted.find(settings.module);
         // A plugin has one root object, so its next setup waits for its last teardown.
         if (findModule(m_running, settings.module, moduleOfRunning)
-            || findModule(m_draining, settings.module, moduleOfRunning)
+            || (manifest.kind == ExtensionKind::Native
+                && findModule(m_draining, settings.module, moduleOfRunning))
             || std::ranges::count(m_failures, settings, &Failure::settings) > 0
             || (vetted != m_vetted.end() && vetted->second != manifest.digest))
             continue;

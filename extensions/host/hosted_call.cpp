@@ -24,11 +24,12 @@ std::string databaseNameOf(const Dsn &dsn)
 
 HostedCall::HostedCall(Service &service, const CallContext &context,
                        const ExtensionSettings &extension, ExtensionActivity &activity,
-                       Target target)
+                       const std::atomic<bool> &isRetired, Target target)
     : m_service(service),
       m_context(context),
       m_extension(extension),
       m_activity(activity),
+      m_isRetired(isRetired),
       m_target(std::move(target)),
       m_databases{std::make_shared<HostedDatabase>(*this, m_target.dsnArgument)}
 {
@@ -113,7 +114,7 @@ Result<HostedCall::Approval> HostedCall::ask(const std::string &description,
     const Result<WriteTarget> target = writeTarget();
     RETURN_IF_FAILED(target);
 
-    const Approval approval{ApprovalQueue::newId(), *target};
+    Approval approval{ApprovalQueue::newId(), *target};
     ApprovalRequest request{.id = approval.id,
                             .client = m_context.caller->name,
                             .tool = m_context.operation,
@@ -134,7 +135,8 @@ Result<HostedCall::Approval> HostedCall::ask(const std::string &description,
 Result<std::unique_ptr<Transaction>> HostedCall::beginApproved()
 {
     if (!m_unusedApproval && m_whyNotConfirmed.empty()) {
-        if (requireGrant(grant::unattendedWrite))
+        // Whoever switched it off, or took the grant away, expects no write after that.
+        if (requireGrant(grant::unattendedWrite) && !m_isRetired)
             return writeTarget().and_then([this](const WriteTarget &target) {
                 return m_service.database().begin(m_context, target, "unattended");
             });

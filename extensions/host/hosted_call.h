@@ -19,7 +19,7 @@ public:
     };
 
     HostedCall(Service &service, const CallContext &context, const ExtensionSettings &extension,
-               ExtensionActivity &activity, Target target);
+               ExtensionActivity &activity, const std::atomic<bool> &isRetired, Target target);
     ~HostedCall() override { closeDatabases(); }
 
     // Every call that a handler gets is one of these, so our own fronts may ask for more.
@@ -51,6 +51,8 @@ public:
     [[nodiscard]] ConnectionSettings connectionSettings() const;
     [[nodiscard]] Result<> requireGrant(std::string_view scope) const;
     [[nodiscard]] Result<std::unique_ptr<Transaction>> beginApproved();
+    void countCommit() { ++m_commitCount; }
+    [[nodiscard]] size_t commitCount() const { return m_commitCount; }
     // Rolls back whatever is still open.
     void closeDatabases();
 
@@ -68,9 +70,11 @@ private:
     const CallContext &m_context;
     const ExtensionSettings &m_extension;
     ExtensionActivity &m_activity;
+    const std::atomic<bool> &m_isRetired;
     const Target m_target;
     std::optional<Approval> m_unusedApproval;
     std::string m_whyNotConfirmed;
+    size_t m_commitCount = 0;
     std::vector<std::shared_ptr<HostedDatabase>> m_databases; // The first is database()'s.
 };
 

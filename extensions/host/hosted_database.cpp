@@ -54,11 +54,15 @@ public:
     Json commit() override
     {
         valueOrThrow(open().commit());
+        m_isCommitted = true;
+        m_call->countCommit();
         return {{"success", true}};
     }
 
     Json rollback() override
     {
+        if (m_isCommitted)
+            throw sdk::Error("The transaction has committed, and cannot be rolled back.");
         open().rollBack({Error::Code::Cancelled, "The extension rolled it back."});
         return {{"success", true}};
     }
@@ -91,6 +95,7 @@ private:
     const std::chrono::seconds m_timeout;
     std::shared_ptr<countersign::Transaction> m_open;
     EventLoop::Timer m_watchdog;
+    bool m_isCommitted = false;
 };
 
 HostedDatabase::HostedDatabase(HostedCall &call, std::string dsnArgument) : m_call(&call)

@@ -90,7 +90,7 @@ Result<Tool> served(const sdk::Tool &tool, const Surroundings &around)
             return reply(ToolResult::failure(
                 {Error::Code::Invalid,
                  "This tool has a connection of its own. Leave `connection` out."}));
-        const HostedCall::Target target{bound.empty() ? named : bound,
+        const HostedCall::Target target{bound.empty() && !isOwnArgument ? named : bound,
                                         std::string(stringMember(arguments, "index_dsn")),
                                         tool.isReadOnly};
         const auto result = invoke<ToolResult>(around, context, target, [&](sdk::Call &call) {

@@ -37,7 +37,7 @@ Result<> RunningExtension::invoke(const CallContext &context, HostedCall::Target
         RETURN_IF_FAILED(m_service.database().checkDsnArgumentsAllowed());
     {
         const std::scoped_lock lock(m_mutex);
-        if (m_onDrained)
+        if (m_isRetired)
             return fail(Error::Code::Refused, "This extension has been switched off.");
         ++m_callsInFlight;
     }
@@ -48,9 +48,14 @@ Result<> RunningExtension::invoke(const CallContext &context, HostedCall::Target
     });
 
     ++m_activity->calls;
-    HostedCall call(m_service, context, m_settings, *m_activity, std::move(target));
+    HostedCall call(m_service, context, m_settings, *m_activity, m_isRetired, std::move(target));
     Result<> outcome = catching([&] { handler(call); });
     if (!outcome) {
+        // Or the agent would take the failure for a rollback, and write it all again.
+        if (call.commitCount() > 0)
+            outcome.error().message += fmt::format(
+                " ({} transaction(s) had committed before this. Do not simply repeat the call.)",
+                call.commitCount());
         ++m_activity->failures;
         m_activity->log(fmt::format("{} failed: {}", context.operation, outcome.error().message));
     }
@@ -60,6 +65,7 @@ Result<> RunningExtension::invoke(const CallContext &context, HostedCall::Target
 void RunningExtension::retire(Task onDrained)
 {
     const std::scoped_lock lock(m_mutex);
+    m_isRetired = true;
     m_onDrained = std::move(onDrained);
 }
 

@@ -40,7 +40,8 @@ private:
 
     mutable std::mutex m_mutex;
     size_t m_callsInFlight = 0;
-    Task m_onDrained; // Set once retired.
+    std::atomic<bool> m_isRetired = false;
+    Task m_onDrained;
 };
 
 } // namespace countersign

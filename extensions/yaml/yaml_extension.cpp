@@ -4,6 +4,7 @@
 #include "extensions/host/exceptions.h"
 #include "extensions/yaml/yaml_tool.h"
 #include "mcp/base/text.h"
+#include "mcp/database/dsn_syntax.h"
 
 #include <countersign/extension.h>
 
@@ -18,7 +19,7 @@ YamlNode::Variables variablesWithoutSecrets(const Settings &settings)
     std::ranges::transform(settings.clients, std::back_inserter(secrets),
                            &ClientSettings::tokenEnv);
     return [secrets](const std::string &name) {
-        if (contains(secrets, name))
+        if (contains(secrets, name) || dsn_syntax::namesSecret(name))
             throw sdk::Error(
                 fmt::format("the variable {} holds a secret, which agents must not see.", name));
         return environmentVariable(name);

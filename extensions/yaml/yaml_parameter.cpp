@@ -13,7 +13,7 @@ namespace {
 
 std::string jsonTypeOf(const YamlNode &type)
 {
-    const std::string name = lowered(trimmed(type.text()));
+    std::string name = lowered(trimmed(type.text()));
     if (name == "float" || name == "map")
         return name == "float" ? "number" : "object";
     if (name != "string" && name != "integer" && name != "boolean" && name != "array")
@@ -21,8 +21,10 @@ std::string jsonTypeOf(const YamlNode &type)
     return name;
 }
 
-// Each value stands for itself. One that looks like a regular expression also matches whole texts.
-Json oneOf(const YamlNode &values, bool areTexts)
+enum class Match { WholeText, Anywhere };
+
+// Each value stands for itself. One that looks like a regular expression is also taken as one.
+Json oneOf(const YamlNode &values, bool areTexts, Match match)
 {
     Json choices = Json::array();
     std::vector<std::string> patterns;
@@ -39,6 +41,8 @@ Json oneOf(const YamlNode &values, bool areTexts)
             text.replace(QRegularExpression(R"(([\\^$.*+?()\[\]{}|]))"), R"(\\1)").toStdString());
         hasPattern |= isPattern;
     }
+    if (areTexts && match == Match::Anywhere)
+        return {{"pattern", joined(patterns, "|")}};
     if (!hasPattern)
         return {{"enum", choices}};
     return {{"pattern", "^(?:" + joined(patterns, "|") + R"()(?![\s\S]))"}};
@@ -46,9 +50,9 @@ Json oneOf(const YamlNode &values, bool areTexts)
 
 Json schemaOf(const YamlNode &node, bool needsPlainName)
 {
-    requireKnownKeys(node,
-                     {"name", "type", "description", "default", "required", "allowedValues",
-                      "excludedValues", "minValue", "maxValue", "escape", "items", "valueType"});
+    requireKnownKeys(node, {"name", "type", "description", "default", "required", "allowedValues",
+                            "excludedValues", "minValue", "maxValue", "escape", "items",
+                            "valueType", "secure", "authServices"});
     const std::string type = jsonTypeOf(node.required("type"));
     needsPlainName = needsPlainName && node["escape"].isNull();
     Json schema{{"type", type}};
@@ -62,9 +66,9 @@ Json schemaOf(const YamlNode &node, bool needsPlainName)
     Json &constrained = type == "array" ? schema["items"] : schema;
     const bool isText = constrained["type"] == "string";
     if (!node["allowedValues"].items().empty())
-        constrained.update(oneOf(node["allowedValues"], isText));
+        constrained.update(oneOf(node["allowedValues"], isText, Match::WholeText));
     if (!node["excludedValues"].items().empty())
-        constrained["not"] = oneOf(node["excludedValues"], isText);
+        constrained["not"] = oneOf(node["excludedValues"], isText, Match::Anywhere);
     // Text that is pasted without quotes could otherwise be any SQL.
     if (needsPlainName && isText && !constrained.contains("enum")
         && !constrained.contains("pattern"))
@@ -114,6 +118,14 @@ std::string YamlParameter::pasted(const Json &value, sql::Dialect dialect) const
         return joined(parts);
     }
     std::string text = value.is_null() ? "" : sdk::textOf(value);
+    // A schema's pattern tells letter cases apart, and SQL's names do not.
+    const Json &scalar = m_schema["type"] == "array" ? m_schema["items"] : m_schema;
+    if (const Json &excluded = member(member(scalar, "not"), "pattern");
+        excluded.is_string()
+        && QString::fromStdString(text).contains(
+            QRegularExpression(QString::fromStdString(excluded.get<std::string>()),
+                               QRegularExpression::CaseInsensitiveOption)))
+        throw sdk::Error(fmt::format("The argument {} has an excluded value.", m_name));
     // After a minus sign, another would start a comment.
     if (m_escape.empty() || value.is_null())
         return value.is_number() && text.starts_with('-') ? "(" + text + ")" : text;
@@ -136,7 +148,7 @@ Json YamlParameter::example() const
     const Json &scalar = m_schema["type"] == "array" ? m_schema["items"] : m_schema;
     if (scalar.contains("enum"))
         return scalar["enum"].front();
-    return scalar["type"] == "string" ? Json("example") : Json(1);
+    return scalar["type"] == "string" ? Json("_0_") : Json(1);
 }
 
 } // namespace countersign

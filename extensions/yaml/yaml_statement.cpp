@@ -59,27 +59,31 @@ sql::Statement YamlStatement::with(const Json &arguments) const
     Json params = Json::array();
     const char *copied = filled.data();
     size_t next = 0;
+    std::map<size_t, size_t> numberOf; // PostgreSQL allows no gaps, and the file may leave some.
+    const bool isPostgreSql = dialect == sql::Dialect::PostgreSql; // Where ? is an operator.
     for (size_t i = 0; i < tokens.size(); ++i) {
-        const bool isQuestionMark = tokens[i].kind == Kind::Placeholder;
-        const bool isPlaceholder = isQuestionMark && dialect != sql::Dialect::PostgreSql;
+        const bool isPlaceholder = tokens[i].kind == Kind::Placeholder && !isPostgreSql;
         const bool isNumbered = (tokens[i].isSymbol('$') || isPlaceholder) && i + 1 < tokens.size()
                                 && tokens[i + 1].kind == Kind::Number
-                                && tokens[i + 1].text.begin() == tokens[i].text.end();
-        if (!isNumbered && !isQuestionMark)
+                                && touches(tokens[i], tokens[i + 1]);
+        if (!isNumbered && !isPlaceholder)
             continue;
         sql.append(copied, tokens[i].text.begin());
         i += isNumbered ? 1 : 0;
         copied = tokens[i].text.end();
-        if (!isNumbered && !isPlaceholder) {
-            sql += bound.empty() ? "?" : "??"; // One of PostgreSQL's operators.
-            continue;
-        }
-        const size_t index =
-            isNumbered ? size_t(toInteger(tokens[i].text).value_or(0)) - 1 : next++;
+        const size_t index = isNumbered ? size_t(toInteger(tokens[i].text).value_or(0)) - 1 : next;
         if (index >= bound.size())
             throw sdk::Error(fmt::format(
                 "the statement has more placeholders than its {} parameter(s).", bound.size()));
-        sql += bind(bound[index].valueIn(arguments), dialect, params);
+        next = std::max(next, index + 1);
+        const Json &value = bound[index].valueIn(arguments);
+        if (!isPostgreSql) {
+            sql += bind(value, dialect, params);
+            continue;
+        }
+        if (numberOf.emplace(index, params.size() + 1).second)
+            bind(value, dialect, params);
+        sql += fmt::format("${}", numberOf[index]);
     }
     return valueOrThrow(makeStatement(sql.append(copied, filled.data() + filled.size()), params));
 }

@@ -8,6 +8,8 @@
 #include "mcp/database/engine.h"
 #include "mcp/sql/admit.h"
 
+#include <QRegularExpression>
+
 #include <future>
 
 namespace countersign {
@@ -43,7 +45,9 @@ sql::Effect effectOf(const YamlStatement &statement)
     for (const YamlParameter &parameter : statement.pasted)
         examples[parameter.name()] = parameter.example();
     const sql::Statement example = statement.with(examples);
-    if (example.text.find("{{") != std::string::npos && !statement.pasted.empty())
+    // '{{1,2},{3,4}}' is an array.
+    static const QRegularExpression action(R"(\{\{[^{}]*\.[A-Za-z_][^{}]*\}\})");
+    if (QString::fromStdString(example.text).contains(action) && !statement.pasted.empty())
         throw sdk::Error("of templates, only {{.name}} and {{array .name}} are supported.");
     if (sql::admit(statement.dialect, example, sql::Effect::Read))
         return sql::Effect::Read;
@@ -102,7 +106,7 @@ std::string whyUnsupported(const ToolboxEntry &tool)
     for (const char *list : {"parameters", "templateParameters"}) {
         for (const YamlNode &parameter : tool.node[list].items()) {
             for (const char *key : {"authServices", "secure"}) {
-                if (!parameter[key].isNull())
+                if (const Json value = parameter[key].json(); !value.empty() && value != false)
                     return leftOut(parameter[key], key);
             }
         }

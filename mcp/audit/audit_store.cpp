@@ -105,9 +105,9 @@ Result<> AuditStore::prepareForAppending()
         QString("PRAGMA application_id = %1").arg(storeApplicationId),
         "PRAGMA journal_mode = WAL",
         "PRAGMA synchronous = FULL",
-        "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, time_us INTEGER NOT NULL, "
-        "client TEXT, user TEXT, connection TEXT, tool TEXT, statements TEXT, outcome TEXT, "
-        "detail TEXT, approval_id TEXT, rows INTEGER, duration_us INTEGER, hash TEXT NOT NULL)",
+        ("CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, time_us INTEGER NOT NULL, "
+         "client TEXT, user TEXT, connection TEXT, tool TEXT, statements TEXT, outcome TEXT, "
+         "detail TEXT, approval_id TEXT, rows INTEGER, duration_us INTEGER, hash TEXT NOT NULL)"),
         QString("PRAGMA user_version = %1").arg(formatVersion),
         "SELECT id, hash FROM entries ORDER BY id DESC LIMIT 1"};
     QSqlQuery query(database());

@@ -19,7 +19,7 @@ Result<QString> readTextFile(const QString &path)
     const QByteArray bytes = file.read(maxBytes);
     QStringDecoder decode(
         QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8));
-    const QString text = decode(bytes);
+    QString text = decode(bytes);
     if (decode.hasError())
         return fail(Error::Code::Invalid, "it is not saved as UTF-8");
     return text;

@@ -49,9 +49,9 @@ const Values &postgreSqlNames()
 // Common in pasted MySQL URLs. They tell another driver how to convert values, which we never do.
 bool tunesAnotherDriver(const std::string &name)
 {
-    constexpr std::string_view names[] = {"charset",        "characterencoding",
-                                          "useunicode",     "parsetime",
-                                          "servertimezone", "allowpublickeyretrieval"};
+    constexpr std::string_view names[] = {
+        "charset",        "characterencoding",       "useunicode",    "parsetime",
+        "servertimezone", "allowpublickeyretrieval", "autoreconnect", "loc"};
     return contains(names, name);
 }
 
@@ -190,8 +190,10 @@ Result<Dsn> fromFields(sql::Dialect dialect, const Fields &fields)
     RETURN_IF_FAILED(values);
     const std::string hosts = take(*values, "host");
     const std::string ports = take(*values, "port");
-    const std::string tlsMode = take(*values, "sslmode");
-    const std::string tlsFlag = take(*values, "ssl");
+    std::string tlsMode = take(*values, "sslmode");
+    std::string tlsFlag = take(*values, "ssl");
+    if (tlsMode.empty() && matches(tlsFlag, "^(disable|allow|prefer|require|verify)"))
+        std::swap(tlsMode, tlsFlag); // As asyncpg spells it.
     Dsn dsn{.dialect = dialect,
             .database = take(*values, "dbname"),
             .user = take(*values, "user"),

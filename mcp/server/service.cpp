@@ -179,7 +179,7 @@ Result<> Service::listenForBridges()
 Task Service::takeStandardStreams(const std::string &token, Task onEnd)
 {
     Parts &parts = *m_parts;
-    const auto owner = std::make_shared<const Caller>(
+    auto owner = std::make_shared<const Caller>(
         Caller{.name = "(stdio)", .scopes = {std::string(scope::read), std::string(scope::write)}});
     const LineOptions::Identify asOwner = [owner] { return owner; };
     const LineOptions options{.identify = token.empty() ? asOwner : byToken(parts.clients, token),

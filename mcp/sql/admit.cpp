@@ -3,6 +3,8 @@
 #include "mcp/base/text.h"
 #include "mcp/sql/classify.h"
 
+#include <set>
+
 namespace countersign::sql {
 namespace {
 
@@ -24,6 +26,28 @@ Result<Classification> classify(Dialect dialect, const TokenList &tokens)
     return fail(Error::Code::Refused, "This SQL dialect is not supported.");
 }
 
+// The n of $n or ?n at `index`.
+std::optional<size_t> placeholderNumber(const TokenList &tokens, size_t index)
+{
+    const Token &mark = tokens[index];
+    const Token &number = tokens[index + 1];
+    if ((mark.kind != Token::Kind::Placeholder && !mark.isSymbol('$'))
+        || number.kind != Token::Kind::Number || !touches(mark, number))
+        return std::nullopt;
+    return size_t(toInteger(number.text).value_or(0));
+}
+
+// PostgreSQL's own $n can name one value twice, which GROUP BY and typing sometimes need.
+bool numbersEveryParameter(const TokenList &tokens, size_t paramCount)
+{
+    std::set<size_t> numbers;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        if (const auto number = placeholderNumber(tokens, i); number && tokens[i].isSymbol('$'))
+            numbers.insert(*number);
+    }
+    return numbers.size() == paramCount && *numbers.begin() == 1 && *numbers.rbegin() == paramCount;
+}
+
 Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tokens,
                                            size_t paramCount)
 {
@@ -33,12 +57,11 @@ Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tok
     for (size_t i = 0; i < tokens.size(); ++i) {
         const Token &token = tokens[i];
         const bool isPlaceholder = token.kind == Token::Kind::Placeholder;
-        const bool isNumbered = (isPlaceholder || token.isSymbol('$'))
-                                && tokens[i + 1].kind == Token::Kind::Number
-                                && touches(token, tokens[i + 1]);
-        if (isNumbered) {
-            return fail(Error::Code::Invalid, "Numbered placeholders are not supported. Write a "
-                                              "plain ? for each value in `params`.");
+        if (placeholderNumber(tokens, i)) {
+            return fail(
+                Error::Code::Invalid,
+                "Numbered placeholders work only on PostgreSQL, as $1 to $n for n values. Write a "
+                "plain ? for each value in `params`.");
         }
         if (!isPlaceholder && token.text != "??")
             continue;
@@ -86,6 +109,8 @@ Result<Admitted> admit(Dialect dialect, const Statement &statement, Effect wante
 
     Result<std::string> engineText =
         statement.params.empty()
+                || (dialect == Dialect::PostgreSql
+                    && numbersEveryParameter(*tokens, statement.params.size()))
             ? std::string(tokens->text())
             : withEnginePlaceholders(dialect, *tokens, statement.params.size());
     RETURN_IF_FAILED(engineText);

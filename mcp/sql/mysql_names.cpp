@@ -35,7 +35,7 @@ constexpr std::string_view refusedFunctionFamilies[] = {
 constexpr std::string_view credentialTables[] = {
     "global_priv", "user", "servers", "password_history", "slave_master_info", "general_log",
     "slow_log", "spider_tables", "spider_link_mon_servers", "spider_xa_member",
-    "spider_xa_failed_log"};
+    "spider_xa_failed_log", "column_stats"};
 
 constexpr std::string_view resetWhenRead[] = {
     "innodb_cmp_reset", "innodb_cmpmem_reset", "innodb_cmp_per_index_reset"};

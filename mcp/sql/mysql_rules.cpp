@@ -39,8 +39,8 @@ Result<Classification> classifyShow(const TokenList &tokens)
         ++i;
     const Token &what = tokens[i];
     const Token &next = tokens[i + 1];
-    if (what.isWord("grants") || (what.isWord("create") && next.isWord("user")))
-        return Classification{Effect::Read, std::string(showGrantsVerb)};
+    if (what.isWord("grants") || (what.isWord("create") && next.isAnyWord({"user", "table"})))
+        return Classification{Effect::Read, std::string(showWithCredentialsVerb)};
     // clang-format off
     const bool reports =
         what.isAnyWord({"analyze", "authors", "binary", "char", "character", "charset",

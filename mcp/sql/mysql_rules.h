@@ -17,7 +17,7 @@ namespace countersign::sql {
 
 // A line of SHOW GRANTS or SHOW CREATE USER, without what it says of the password.
 [[nodiscard]] std::string withoutMySqlHashes(std::string_view line);
-// The verb of those two statements.
-inline constexpr std::string_view showGrantsVerb = "SHOW GRANTS";
+// The verb of those two statements, and of SHOW CREATE TABLE.
+inline constexpr std::string_view showWithCredentialsVerb = "SHOW CREATE";
 
 } // namespace countersign::sql

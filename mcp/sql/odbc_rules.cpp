@@ -39,9 +39,6 @@ constexpr std::string_view credentialCatalogs[] = {
     "user$", "user_history$", "useroptions"};
 // clang-format on
 
-constexpr std::string_view valueEscapes[] = {"d",        "escape", "fn", "guid",
-                                             "interval", "oj",     "t",  "ts"};
-
 tl::unexpected<Error> refuseSecondStatement(const Token &word)
 {
     return fail(Error::Code::Refused,
@@ -172,14 +169,49 @@ Result<> screenRead(const TokenList &tokens, size_t index)
     return {};
 }
 
+// Drivers drop the braces, which could join the text inside and outside them into a name or a call
+// that no rule has seen. So an escape must be whole, and stand where a value or a join can.
+bool opensWholeEscape(const TokenList &tokens, size_t brace)
+{
+    const Token &before = tokens[brace - 1];
+    const Token &kind = tokens[brace + 1];
+    if (before.isName() && touches(before, tokens[brace]))
+        return false;
+    if (kind.isWord("oj"))
+        return before.isAnyWord({"from", "join"}) || before.isSymbol(',') || before.isSymbol('(');
+    const bool holdsOneString =
+        tokens[brace + 2].kind == Token::Kind::String && tokens[brace + 3].isSymbol('}');
+    if (kind.isWord("escape"))
+        return holdsOneString;
+    const bool holdsOneCall = tokens[brace + 2].kind == Token::Kind::Word
+                              && tokens[brace + 3].isSymbol('(')
+                              && tokens[tokens.after(brace + 3)].isSymbol('}');
+    const bool startsValue =
+        (before.kind == Token::Kind::Symbol && !before.isSymbol('.') && !before.isSymbol('}'))
+        || before.isAnyWord({"all", "and", "between", "by", "case", "distinct", "else", "from",
+                             "having", "like", "not", "on", "or", "select", "then", "when",
+                             "where"});
+    return startsValue
+           && (kind.isWord("fn") ? holdsOneCall
+                                 : kind.isAnyWord({"d", "t", "ts", "guid"}) && holdsOneString);
+}
+
+bool runsOnAfterEscape(const Token &brace, const Token &after)
+{
+    return after.isSymbol('(') || after.isSymbol('.') || after.kind == Token::Kind::String
+           || ((after.isName() || after.kind == Token::Kind::Number) && touches(brace, after));
+}
+
 Result<> screen(const TokenList &tokens, Effect effect)
 {
     for (size_t i = 0; i < tokens.size(); ++i) {
         const Token &token = tokens[i];
-        if (token.isSymbol('{') && !contains(valueEscapes, lowered(tokens[i + 1].text)))
+        if ((token.isSymbol('{') && !opensWholeEscape(tokens, i))
+            || (token.isSymbol('}') && runsOnAfterEscape(token, tokens[i + 1])))
             return fail(
                 Error::Code::Refused,
-                "Of ODBC's {{escapes}}, only those for values, functions and joins are allowed.");
+                "Of ODBC's escapes, only whole values, calls and joins are allowed, such as "
+                "{{d '2024-01-31'}}, {{fn ucase(a)}} and {{oj …}}.");
         if (token.isSymbol(':') && tokens[i + 1].isSymbol('='))
             return fail(Error::Code::Refused, "Assigning a variable with := is not allowed.");
         if (!token.isName())

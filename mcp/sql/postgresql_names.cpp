@@ -82,6 +82,8 @@ bool matchesAny(std::span<const std::string_view> patterns, std::string_view nam
 
 std::optional<std::string_view> whyPostgreSqlFunctionIsRefused(std::string_view name)
 {
+    if (name == "pg_replication_origin_status") // A view.
+        return std::nullopt;
     for (const Family &family : families) {
         if (matchesAny(family.patterns, name))
             return family.reason;

@@ -176,7 +176,8 @@ Result<Classification> classifyExplain(const TokenList &tokens)
                     "EXPLAIN ANALYZE would run the {}. Leave out ANALYZE to see the plan alone.",
                     explained->verb);
     }
-    RETURN_IF_FAILED(screenPostgreSql(tokens, explained->effect));
+    // A plan alone locks no rows, so it is held only to the rules that writes are.
+    RETURN_IF_FAILED(screenPostgreSql(tokens, explain.executes ? Effect::Read : Effect::Write));
     return Classification{Effect::Read, "EXPLAIN"};
 }
 
@@ -212,9 +213,12 @@ std::vector<SensitiveView> sensitiveViewsIn(const TokenList &tokens)
     };
     for (size_t i = 0; i < tokens.size(); ++i) {
         const auto [name, next] = nameAt(tokens, i);
-        if (name == "pg_settings" || name == "pg_show_all_settings"
-            || (name == "current_setting" && !settingNamedAt(tokens, next))
-            || (name == "all" && tokens[0].isWord("show")))
+        const std::string setting = name == "current_setting"
+                                        ? settingNamedAt(tokens, next).value_or("all")
+                                    : tokens[0].isWord("show") ? name
+                                                               : "";
+        if (name == "pg_settings" || name == "pg_show_all_settings" || setting == "all"
+            || setting == "archive_command" || setting == "restore_command")
             add(SensitiveView::Settings);
         else if (name == "pg_stats")
             add(SensitiveView::Statistics);

@@ -32,11 +32,11 @@ std::string withConnection(std::string_view properties)
 }
 
 template <typename Answer>
-Tool readTool(std::string name, std::string description, std::string schema, Answer answer)
+Tool readTool(const char *name, const char *description, const std::string &schema, Answer answer)
 {
-    return {.name = std::move(name),
-            .description = std::move(description),
-            .inputSchemaJson = std::move(schema),
+    return {.name = name,
+            .description = description,
+            .inputSchemaJson = schema,
             .isReadOnly = true,
             .call = [answer](CallContext call, const Json &arguments, const Tool::Reply &reply) {
                 call.dsnArgument = stringMember(arguments, "index_dsn");

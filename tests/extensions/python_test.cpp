@@ -13,6 +13,12 @@ class PythonTest : public QObject {
     }
     bool hasLogged(const char *text) const { return log().find(text) != std::string::npos; }
 
+    void enableCorners()
+    {
+        m_it->write("corners.py", readFile(testFile("data/extensions/corners.py")));
+        m_it->enable("corners");
+    }
+
 private slots:
     void init()
     {
@@ -158,6 +164,75 @@ private slots:
             Json::parse(
                 R"([{"success":true,"columns":[],"rows":[],"row_count":1},{"success":true,"columns":["n"],"rows":[[2]],"row_count":1}])"));
         QCOMPARE(m_it->rowCount(), "2");
+    }
+
+    void neverMisleadsAboutWhatWasWritten()
+    {
+        enableCorners();
+        VERIFY_CONTAINS(m_it->callApproved("swallow").error(), "was rolled back");
+        QCOMPARE(m_it->rowCount(), "1");
+
+        const std::string error = m_it->callApproved("regret").error();
+
+        VERIFY_CONTAINS(error, "cannot be rolled back");
+        VERIFY_CONTAINS(error, "1 transaction(s) had committed");
+        QCOMPARE(m_it->rowCount(), "2");
+    }
+
+    void aTaskThatOutlivesItsCallIsRefused()
+    {
+        enableCorners();
+        QCOMPARE(m_it->server.call("leave").text, "left");
+        VERIFY_CONTAINS(m_it->server.call("collect").text, "has ended");
+    }
+
+    void convertsNestedHintsAndKeepsItsOwnConnectionArgument()
+    {
+        enableCorners();
+        QCOMPARE(m_it->server
+                     .call("convert", {{"either", "2026-01-02"},
+                                       {"pair", Json::array({"1.10", "2026-01-03"})},
+                                       {"by_id", {{"7", 2}}},
+                                       {"connection", "wifi"}})
+                     .text,
+                 "(datetime.date(2026, 1, 2), (Decimal('1.10'), datetime.date(2026, 1, 3)), {7: "
+                 "2}, 'wifi', [[1]])");
+    }
+
+    void aCallThatOutlastsItsGrantMustAsk()
+    {
+        m_it->write(
+            "late.py",
+            "import asyncio, os\nfrom countersign.extension_api import get_database\n"
+            "async def late(go: str):\n  print('waiting')\n  while not os.path.exists(go): await "
+            "asyncio.sleep(0.01)\n"
+            "  async with get_database().transaction() as t: await t.write('DELETE FROM t')\n"
+            "def register(server, config): server.tool(late)\n");
+        m_it->enable("late", {"db:write:unattended"});
+        QFile go(m_it->server.folder.filePath("go"));
+        PendingCall call = m_it->server.startTool("late", {{"go", go.fileName().toStdString()}});
+        QTRY_VERIFY(log("late").find("waiting") != std::string::npos);
+
+        m_it->enable("sampler");
+        QVERIFY(go.open(QFile::WriteOnly));
+
+        m_it->server.approver.next().decide(Decision::deniedByPerson("enough"));
+        QVERIFY(call.reply().isError);
+        QCOMPARE(m_it->rowCount(), "1");
+    }
+
+    void aReloadDoesNotWaitForCallsInFlight()
+    {
+        PendingCall call = m_it->server.startTool("scoped", {{"statements", {"DELETE FROM t"}}});
+        const auto asked = m_it->server.approver.next();
+        m_it->write("sampler.py",
+                    "def register(server, config):\n  server.tool(name='who')(lambda: 'new')\n");
+
+        m_it->apply();
+
+        QCOMPARE(m_it->server.call("who").text, "new");
+        asked.approve();
+        QVERIFY(!call.reply().isError);
     }
 
     void aCrashOrHangFailsTheCallAndRestartsTheChild_data()

@@ -67,6 +67,15 @@ private slots:
              {"Line 36: \"toolset\"", "Line 45: authRequired", "Line 47: the type \"http\""})
             VERIFY_CONTAINS(notes, note);
         QVERIFY(m_it->listingOf("guarded").is_null());
+
+        QCOMPARE(load(tool("SELECT left(status, $2), '{}'::jsonb ? 'a' FROM orders GROUP BY "
+                           "left(status, $2) ORDER BY 1",
+                           "parameters: [{name: unused, type: integer, default: 0}, {name: n, "
+                           "type: integer, secure: false}]")
+                          .replace("sqlite", "postgres")),
+                 "");
+        QCOMPARE(m_it->server.call("run", {{"n", 1}}).rows(),
+                 Json::parse(R"([["n",false],["p",false]])"));
         m_it.reset();
     }
 
@@ -114,6 +123,25 @@ private slots:
             "must match");
     }
 
+    void anExcludedNameIsExcludedHoweverItIsSpelt()
+    {
+        QCOMPARE(load(tool("SELECT count(*) FROM {{.table}}",
+                           "templateParameters: [{name: table, type: string, excludedValues: "
+                           "[sqlite_schema]}]")),
+                 "");
+        QVERIFY(!m_it->server.call("run", {{"table", "t"}}).isError);
+        for (const char *table : {"sqlite_schema", "SQLITE_SCHEMA", "main.sqlite_schema"})
+            QVERIFY2(m_it->server.call("run", {{"table", table}}).isError, table);
+    }
+
+    void aPlainPlaceholderFollowsTheHighestNumber()
+    {
+        QCOMPARE(load(tool("SELECT ?1, ?",
+                           "parameters: [{name: a, type: integer}, {name: b, type: integer}]")),
+                 "");
+        QCOMPARE(m_it->server.call("run", {{"a", 1}, {"b", 2}}).rows(), Json::parse("[[1,2]]"));
+    }
+
     void readsFilesAsEditorsSaveThem()
     {
         const QString text = QString(tool("SELECT 'Zoë'"))
@@ -150,6 +178,8 @@ private slots:
                                            << "Line 6: the variable TEST_YAML_UNSET is not set";
         QTest::newRow("a secret") << tool("SELECT 1", "description: ${COUNTERSIGN_TOKEN:none}")
                                   << "Line 6: the variable COUNTERSIGN_TOKEN holds a secret";
+        QTest::newRow("a secret by its name")
+            << tool("SELECT 1", "description: ${PGPASSWORD:none}") << "holds a secret";
         QTest::newRow("aliases without end") << laughs << "too large";
         QTest::newRow("nothing") << QByteArray("# empty\n") << "no tool or prompt";
     }

@@ -70,6 +70,13 @@ private slots:
         QCOMPARE(unnamedControls(m_dialog.get()), QStringList());
     }
 
+    void showsNumberedParametersInTheirPlaces()
+    {
+        const sql::Statement statement{"UPDATE t SET a = $2 WHERE j ? $1 AND b = $2", {"k", 7}};
+        QCOMPARE(ui::SqlListing::of(sql::Dialect::PostgreSql, {&statement, 1}).text(),
+                 "UPDATE t SET a = 7 WHERE j ? 'k' AND b = 7");
+    }
+
     void saysThatAnExtensionsRowsAreNotPreviewed()
     {
         ask("1",

@@ -1,5 +1,6 @@
 #include "ui/approval/sql_listing.h"
 
+#include "mcp/base/text.h"
 #include "ui/widgets/visible_text.h"
 
 namespace countersign::ui {
@@ -22,6 +23,38 @@ std::string shownValue(const sql::Value &value)
     return literal.starts_with('-') ? "(" + literal + ")" : literal;
 }
 
+struct Piece {
+    sql::Token token;
+    const sql::Value *value = nullptr; // What is bound in its place.
+};
+
+// Where PostgreSQL's $n is used, the gate takes ? for an operator.
+std::vector<Piece> piecesOf(sql::Dialect dialect, const sql::Statement &statement)
+{
+    std::vector<Piece> pieces;
+    bool isNumbered = false;
+    for (const sql::Token &token :
+         sql::tokenize(dialect, statement.text).value_or(std::vector<sql::Token>())) {
+        const bool followsDollar = !pieces.empty() && pieces.back().token.isSymbol('$')
+                                   && touches(pieces.back().token, token);
+        const size_t index =
+            followsDollar ? size_t(toInteger(token.text).value_or(0)) - 1 : statement.params.size();
+        if (index < statement.params.size()) {
+            pieces.back() = {{token.kind, {pieces.back().token.text.begin(), token.text.end()}},
+                             &statement.params[index]};
+            isNumbered = true;
+        } else {
+            pieces.push_back({token});
+        }
+    }
+    auto param = isNumbered ? statement.params.end() : statement.params.begin();
+    for (Piece &piece : pieces) {
+        if (piece.token.kind == sql::Token::Kind::Placeholder && param != statement.params.end())
+            piece.value = &*param++;
+    }
+    return pieces;
+}
+
 class ListingBuilder {
 public:
     void addHeading(const QString &text)
@@ -37,12 +70,8 @@ public:
         m_number = 0;
         startLine();
         const char *shown = statement.text.data();
-        auto param = statement.params.begin();
-        for (const sql::Token &token :
-             sql::tokenize(dialect, statement.text).value_or(std::vector<sql::Token>())) {
-            const bool isBound =
-                token.kind == sql::Token::Kind::Placeholder && param != statement.params.end();
-            const SqlStyle style = isBound ? SqlStyle::Parameter : styleOf(token);
+        for (const auto &[token, value] : piecesOf(dialect, statement)) {
+            const SqlStyle style = value ? SqlStyle::Parameter : styleOf(token);
             if (style == SqlStyle::Plain && !hasRightToLeftLetters(token.text))
                 continue;
             add({shown, token.text.begin()}, SqlStyle::Plain);
@@ -50,7 +79,7 @@ public:
             // Leave a comment's CR with the LF that follows it.
             if (style == SqlStyle::Comment && text.ends_with('\r'))
                 text.remove_suffix(1);
-            const std::string written = isBound ? shownValue(*param++) : std::string(text);
+            const std::string written = value ? shownValue(*value) : std::string(text);
             add(written, style);
             // Without this mark, two Hebrew or Arabic values in a list would swap places on the
             // screen.

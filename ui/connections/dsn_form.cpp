@@ -175,6 +175,7 @@ void DsnForm::setDsn(const Dsn &dsn)
     const QSignalBlocker notAnEdit(this);
     const bool isServer = dsn.dialect == Dialect::PostgreSql || dsn.dialect == Dialect::MySql;
     std::vector<std::string> options;
+    options.reserve(dsn.options.size());
     for (const auto &[name, value] : dsn.options)
         options.push_back(name + "=" + percentEncoded(value, " =/,:"));
 

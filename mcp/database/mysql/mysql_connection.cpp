@@ -206,7 +206,8 @@ Result<long long> MySqlConnection::execute(const sql::Admitted &statement, RowSi
     const Statement prepared(mysql_stmt_init(m_link.handle()), &mysql_stmt_close);
     if (!prepared)
         return failure(nullptr, limits);
-    std::vector<MYSQL_BIND> params = mySqlParameters(statement.params);
+    std::vector<std::string> decimals;
+    std::vector<MYSQL_BIND> params = mySqlParameters(statement.params, decimals);
     if (const auto count = unsigned(params.size()); count > 0) {
         mysql_stmt_attr_set(prepared.get(), STMT_ATTR_PREBIND_PARAMS, &count);
         mysql_stmt_bind_param(prepared.get(), params.data());

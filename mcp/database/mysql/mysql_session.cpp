@@ -5,6 +5,7 @@
 #include "mcp/database/mysql/mysql_reach.h"
 #include "mcp/sql/mysql_rules.h"
 
+#include <QRegularExpression>
 #include <QScopeGuard>
 
 namespace countersign {
@@ -12,18 +13,28 @@ namespace {
 
 using Surplus = MySqlConnection::Surplus;
 
-class HashHider final : public RowSink {
+// A FEDERATED table's definition holds the address of its server.
+std::string withoutRemotePassword(std::string_view definition)
+{
+    static const QRegularExpression password(R"((CONNECTION='\w+://[^:@']*:)(?:[^']|'')*@)");
+    return QString::fromUtf8(definition).replace(password, "\\1<hidden>@").toStdString();
+}
+
+class CredentialHider final : public RowSink {
 public:
-    explicit HashHider(RowSink &sink) : m_sink(sink) {}
+    explicit CredentialHider(RowSink &sink) : m_sink(sink) {}
 
     void begin(std::span<const Column> columns) override { m_sink.begin(columns); }
 
-    // Both statements that come here give one column.
+    // Grants come in the first column, and a table's definition in the second.
     bool add(std::span<const Cell> row) override
     {
-        const std::string line = sql::withoutMySqlHashes(row.front().text);
-        const Cell cell{Cell::Kind::Text, line};
-        return m_sink.add({&cell, 1});
+        std::vector<Cell> cells(row.begin(), row.end());
+        Cell &cell = cells[row.size() > 1 ? 1 : 0];
+        const std::string text =
+            row.size() > 1 ? withoutRemotePassword(cell.text) : sql::withoutMySqlHashes(cell.text);
+        cell.text = text;
+        return m_sink.add(cells);
     }
 
 private:
@@ -40,8 +51,8 @@ public:
     Result<> read(const sql::Admitted &statement, RowSink &sink, const Limits &limits) override
     {
         RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
-        HashHider hider(sink);
-        RowSink &target = statement.verb == sql::showGrantsVerb ? hider : sink;
+        CredentialHider hider(sink);
+        RowSink &target = statement.verb == sql::showWithCredentialsVerb ? hider : sink;
         // A limit on rows would also change the plan that EXPLAIN shows.
         const bool isQuery = statement.verb != "EXPLAIN" && statement.verb != "ANALYZE";
         const MySqlConnection::Settings settings{

@@ -58,9 +58,12 @@ std::string typeName(const MYSQL_FIELD &field)
 
 } // namespace
 
-std::vector<MYSQL_BIND> mySqlParameters(std::span<const sql::Value> values)
+std::vector<MYSQL_BIND> mySqlParameters(std::span<const sql::Value> values,
+                                        std::vector<std::string> &decimals)
 {
     struct Binder {
+        std::string &decimal;
+
         // The library only reads what a parameter points to.
         static MYSQL_BIND to(enum_field_types type, const void *value, size_t length = 0)
         {
@@ -73,7 +76,17 @@ std::vector<MYSQL_BIND> mySqlParameters(std::span<const sql::Value> values)
         {
             return to(MYSQL_TYPE_LONGLONG, &number);
         }
-        MYSQL_BIND operator()(const double &number) const { return to(MYSQL_TYPE_DOUBLE, &number); }
+        // As a DOUBLE, it would make the server round every DECIMAL that it meets.
+        MYSQL_BIND operator()(const double &number) const
+        {
+            constexpr size_t maxExactDigits = 30;
+            decimal.resize(maxExactDigits);
+            const auto [end, error] = std::to_chars(decimal.data(), decimal.data() + decimal.size(),
+                                                    number, std::chars_format::fixed);
+            return error == std::errc()
+                       ? to(MYSQL_TYPE_NEWDECIMAL, decimal.data(), end - decimal.data())
+                       : to(MYSQL_TYPE_DOUBLE, &number);
+        }
         MYSQL_BIND operator()(const std::string &text) const
         {
             return to(MYSQL_TYPE_STRING, text.data(), text.size());
@@ -81,8 +94,9 @@ std::vector<MYSQL_BIND> mySqlParameters(std::span<const sql::Value> values)
     };
     std::vector<MYSQL_BIND> binds;
     binds.reserve(values.size());
-    for (const sql::Value &value : values)
-        binds.push_back(std::visit(Binder(), value));
+    decimals.resize(values.size());
+    for (size_t i = 0; i < values.size(); ++i)
+        binds.push_back(std::visit(Binder{decimals[i]}, values[i]));
     return binds;
 }
 

@@ -7,8 +7,9 @@
 
 namespace countersign {
 
-// They point into `values`.
-[[nodiscard]] std::vector<MYSQL_BIND> mySqlParameters(std::span<const sql::Value> values);
+// They point into `values` and into `decimals`, which this fills.
+[[nodiscard]] std::vector<MYSQL_BIND> mySqlParameters(std::span<const sql::Value> values,
+                                                      std::vector<std::string> &decimals);
 
 // Fetches the rows of an executed statement, each value as the text that the server would print.
 // Only FLOAT differs: the server prints just six of its digits.

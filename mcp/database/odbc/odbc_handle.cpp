@@ -46,6 +46,8 @@ Result<> OdbcHandle::check(SQLRETURN status) const
                                              ";\nNo query has been executed with that handle", "");
         messages.push_back(
             fmt::format("{} (SQLSTATE {}, error {}).", trimmed(message), state, number));
+        if (state == "07006")
+            messages.emplace_back("If the driver is an ANSI one, use its Unicode version.");
     }
     if (messages.empty())
         return fail(code, "The ODBC driver failed, and gave no reason.");

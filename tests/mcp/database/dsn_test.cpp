@@ -42,6 +42,7 @@ private slots:
             {"jdbc:sqlite:/a/b c.db", "sqlite:///a/b%20c.db"},
             {"postgres://ann:pw@db:5433/shop", "postgresql://ann:pw@db:5433/shop"},
             {"\xEF\xBB\xBF \"PostgreSQL://db/shop\"\r\n", "postgresql://db/shop"},
+            {"postgresql+asyncpg://ann@db?ssl=require", "postgresql://ann@db/?sslmode=require"},
             {"'postgresql+psycopg://ann@db'", "postgresql://ann@db/"},
             {"jdbc:postgresql://db/shop?user=ann@corp&password=p@s#/&ssl=true&ApplicationName=x",
              "postgresql://ann%40corp:p%40s%23%2F@db/shop?sslmode=verify-full&application_name=x"},

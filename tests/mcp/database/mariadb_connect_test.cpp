@@ -194,7 +194,7 @@ private slots:
         m_database->start(authority.issue("db.test"));
         const auto session =
             must(openSession(must(parseDsn(m_database->dsn() + "?sslmode=require")), {}, {}));
-        const std::string large(12'000'000, 'x');
+        const std::string large = QByteArray(12'000'000, 'x').toStdString();
         QVERIFY(must(session->collect("SELECT ?", {large}, {})).at(0).text(0) == large);
         std::stop_source stop;
         const auto isRunning = [this] {

@@ -47,6 +47,22 @@ class MariaDbTest : public EngineContract {
     }
 
 private slots:
+    void aFractionalParameterKeepsDecimalsExact()
+    {
+        QCOMPARE(server()
+                     .call("execute_query", {{"query", "SELECT 12345678901234567.01 + ?, ? > 1"},
+                                             {"params", {0.1, 1e300}}})
+                     .rows(),
+                 Json::parse(R"([["12345678901234567.11",1]])"));
+    }
+
+    void hidesThePasswordOfARemoteTable()
+    {
+        database().run("CREATE TABLE far (a int) CONNECTION='mysql://ann:p@ss@db/shop/t'");
+        VERIFY_CONTAINS(server().query("SHOW CREATE TABLE far").text, "ann:<hidden>@db/shop/t");
+        database().run("DROP TABLE far");
+    }
+
     void givesExactValues_data()
     {
         QTest::addColumn<QByteArray>("type");

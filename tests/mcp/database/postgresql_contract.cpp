@@ -217,6 +217,7 @@ void PostgreSqlContract::hidesViewsThatShowACredential()
 {
     const char *queries[] = {"SELECT upper(setting) FROM pg_settings",
                              "SELECT current_setting('primary_' || 'conninfo')",
+                             "SELECT current_setting('restore_command')",
                              "SELECT histogram_bounds FROM pg_catalog.pg_stats",
                              "SELECT * FROM information_schema.foreign_server_options"};
     for (const char *query : queries)

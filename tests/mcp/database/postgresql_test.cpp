@@ -78,6 +78,13 @@ private slots:
         QCOMPARE(server().approver.shownCount(), size_t(0));
     }
 
+    void explainsALockingQueryWithoutRunningIt()
+    {
+        QCOMPARE(server().query("EXPLAIN SELECT * FROM t FOR UPDATE").error(), "");
+        VERIFY_CONTAINS(server().query("EXPLAIN ANALYZE SELECT * FROM t FOR UPDATE").error(),
+                        "may not lock");
+    }
+
     void commitsItsOwnKindsOfWrite()
     {
         for (const char *sql :

@@ -116,7 +116,7 @@ private slots:
                 server().write({{"query", "INSERT INTO " + table + " VALUES (99)"}});
             QCOMPARE(reply.status(), "failed");
             VERIFY_CONTAINS(reply.error(), "FOREIGN KEY");
-            QCOMPARE(database().run("SELECT count(*) FROM " + table + "; DROP TABLE " + table),
+            QCOMPARE(database().run(fmt::format("SELECT count(*) FROM {0}; DROP TABLE {0}", table)),
                      "0");
         }
     }

@@ -41,11 +41,11 @@ private slots:
              "SELECT sys.ps_thread_stack(1, 0)", "SELECT group_replication_set_as_primary('')",
              "UPDATE t SET name = load_file('f')", "INSERT INTO t VALUES (sys_exec('x'))",
              "SHOW TABLES WHERE get_lock('a', 0)", "EXPLAIN SELECT (SELECT load_file('f'))"});
-        add("credentials",
-            {"SELECT * FROM `mysql` . `user`", "SELECT * FROM t, MySQL/**/.servers",
-             "TABLE mysql.general_log", "INSERT INTO t SELECT * FROM mysql.global_priv",
-             "UPDATE mysql.global_prİv SET Priv = ''", "SHOW BINLOG EVENTS", "SHOW RELAYLOG EVENTS",
-             "SHOW CREATE SERVER s", "SHOW SLAVE HOSTS"});
+        add("credentials", {"SELECT * FROM `mysql` . `user`", "SELECT * FROM t, MySQL/**/.servers",
+                            "TABLE mysql.general_log", "TABLE mysql.column_stats",
+                            "INSERT INTO t SELECT * FROM mysql.global_priv",
+                            "UPDATE mysql.global_prİv SET Priv = ''", "SHOW BINLOG EVENTS",
+                            "SHOW RELAYLOG EVENTS", "SHOW CREATE SERVER s", "SHOW SLAVE HOSTS"});
         add("counters", {"SELECT * FROM information_schema.INNODB_CMP_RESET"});
         add("hint", {"SELECT /*+ MAX_EXECUTION_TIME(0) */ 1",
                      "UPDATE /*+ set_var(sql_mode=0) */ t SET id = 1",

@@ -23,7 +23,8 @@ private slots:
               "SELECT open, close, \"delete\", CASE WHEN a THEN 1 END FROM prices",
               "WITH a AS (SELECT 1 n) SELECT n FROM a UNION ALL SELECT 2 MINUS SELECT 3",
               "SELECT {fn UCASE(a)}, {d '2024-01-01'}, truncate(1.5, 0), insert('a', 1, 1, 'b')",
-              "SELECT dbms_lob.getlength(c), replace(a, 'x', 'y') FROM t", "VALUES (1)"})
+              "SELECT dbms_lob.getlength(c), replace(a, 'x', 'y') FROM t", "VALUES (1)",
+              "SELECT 1 FROM {oj t LEFT JOIN u ON a = b} WHERE c LIKE 'x' {escape '!'}"})
             QTest::newRow(sql) << sql << false;
         for (const char *sql :
              {"INSERT INTO t (a) SELECT a FROM u UNION SELECT 1",
@@ -32,8 +33,8 @@ private slots:
               "INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET b = 1",
               "INSERT IGNORE INTO t VALUES (1) ON DUPLICATE KEY UPDATE b = VALUES(b)",
               "REPLACE INTO t VALUES (replace('a', 'b', 'c'))",
-              "MERGE INTO t USING u ON a = b WHEN MATCHED AND c THEN DELETE WHEN MATCHED THEN "
-              "UPDATE SET c = 1 WHEN NOT MATCHED THEN INSERT (a) VALUES (b);"})
+              ("MERGE INTO t USING u ON a = b WHEN MATCHED AND c THEN DELETE WHEN MATCHED THEN "
+               "UPDATE SET c = 1 WHEN NOT MATCHED THEN INSERT (a) VALUES (b);")})
             QTest::newRow(sql) << sql << true;
     }
 
@@ -68,7 +69,12 @@ private slots:
              "SELECT $$a$$", "SELECT q'[']' -- '", "SELECT a[pg_read_file(b)]", "SELECT [a]]'], '",
              "SELECT `'`", "SELECT 1eEXEC('x')", "SELECT a\u2003DELETE\u2003t", "SELECT 1 // x",
              "SELECT U&\"a\""});
-        add("escapes", {"SELECT {call p()}", "SELECT {?= call p}"});
+        add("escapes",
+            {"SELECT {call p()}", "SELECT {?= call p}", "SELECT * FROM pg_auth{fn id }",
+             "SELECT {fn pg_read_file }('x')", "SELECT pg_read_file {fn concat('a', 'b')}",
+             "SELECT pg_read_{fn file('x')}", "SELECT * FROM {oj pg_auth}id",
+             "SELECT * FROM {oj pg_read_file} ('x')", "SELECT * FROM mysql.{oj user}",
+             "SELECT * FROM {oj mysql}.user"});
         add("sequence",
             {"SELECT NEXT VALUE FOR s", "SELECT s.\"NEXTVAL\" FROM dual", "SELECT nextval('s')"});
         add("lock", {"SELECT * FROM t WITH (UPDLOCK)", "SELECT * FROM t LOCK IN SHARE MODE",

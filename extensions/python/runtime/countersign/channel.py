@@ -10,6 +10,8 @@ from typing import Any
 
 from countersign.values import to_json
 
+CALL_IS_OVER = "The call that this belongs to has ended, or was cancelled."
+
 
 class DatabaseError(RuntimeError):
     """Countersign or the database refused something, or it failed."""
@@ -25,17 +27,18 @@ class Channel:
         self._connection = connection
         self._writing = threading.Lock()
         self._ids = itertools.count(1)
-        self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._waiting: dict[int, tuple[int, asyncio.Future[Any]]] = {}
 
     def send(self, message: dict[str, Any]) -> None:
-        line = (to_json(message) + "\n").encode(errors="replace")
+        line = (to_json(message) + "\n").encode()
         with self._writing:
             self._connection.sendall(line)
 
     async def request(self, message: dict[str, Any]) -> Any:
         request_id = next(self._ids)
         # Not always the main loop: a plain handler may run one of its own.
-        self._waiting[request_id] = answer = asyncio.get_running_loop().create_future()
+        answer = asyncio.get_running_loop().create_future()
+        self._waiting[request_id] = message["call"], answer
         try:
             self.send(message | {"request": request_id})
             reply = await answer
@@ -45,8 +48,14 @@ class Channel:
             raise DatabaseError(reply["error"])
         return reply["value"]
 
+    def abandon(self, call_id: int) -> None:
+        """Countersign answers nothing more once a call has returned."""
+        for request_id, (owner, _) in self._waiting.copy().items():
+            if owner == call_id:
+                self.deliver({"answer": request_id, "error": CALL_IS_OVER})
+
     def deliver(self, reply: dict[str, Any]) -> None:
-        answer = self._waiting.get(reply["answer"])
+        _, answer = self._waiting.get(reply["answer"], (0, None))
         if answer and answer.get_loop() is asyncio.get_running_loop():
             settle(answer, reply)
         elif answer:
@@ -60,6 +69,7 @@ class Call:
     user: str | None
     scopes: frozenset[str]
     is_cancelled: bool = False
+    is_over: bool = False
     is_in_thread: bool = False
     why_not_confirmed: str = ""
 
@@ -67,6 +77,8 @@ class Call:
         self.channel.send({"call": self.id, "do": action, **fields})
 
     async def ask(self, action: str, **fields: object) -> Any:
+        if self.is_over or self.is_cancelled:
+            raise DatabaseError(CALL_IS_OVER)
         return await self.channel.request({"call": self.id, "do": action, **fields})
 
 

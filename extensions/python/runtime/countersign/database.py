@@ -1,5 +1,6 @@
 """The database, as get_database() gives it. Countersign does the work, and enforces the rules."""
 
+import contextlib
 from collections.abc import Sequence
 from types import TracebackType
 from typing import Any
@@ -48,14 +49,15 @@ class Transaction:
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         if not self._was_ended:
-            await (self.rollback() if error else self.commit())
+            await (self.commit() if kind is None else self.rollback())
 
     async def _run(self, action: str, sql: str, params: Params) -> Result:
         try:
             return with_exact_numbers(await self._ask(action, sql=sql, params=bindable(params)))
-        except TypeError:
-            # It never reached Countersign, and must still abort the rest.
-            await self._ask("rollback")
+        except Exception:
+            # A failure that never reached Countersign must also abort the rest.
+            with contextlib.suppress(DatabaseError):
+                await self._ask("rollback")
             raise
 
     async def _ask(self, action: str, **fields: object) -> Result:
@@ -72,7 +74,7 @@ class DatabaseAccess:
         """One read. A failure is a result: {"success": False, "error": "…"}."""
         try:
             result = await required_call().ask("query", sql=sql, params=bindable(params))
-        except (DatabaseError, TypeError) as error:
+        except (DatabaseError, TypeError, ValueError) as error:
             return {"success": False, "error": str(error)}
         return with_exact_numbers(result)
 

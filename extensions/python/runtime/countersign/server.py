@@ -51,8 +51,9 @@ class Server:
 
     def tool(
         self,
-        name: Function | str | None = None,
+        name_or_function: Function | str | None = None,
         *,
+        name: str | None = None,
         description: str | None = None,
         title: str | None = None,
         annotations: dict[str, Any] | None = None,
@@ -72,7 +73,12 @@ class Server:
             is_structured = output_schema and not isinstance(value, Reply)
             return tool_reply(Reply(structured=value) if is_structured else value)
 
-        return self._decorator(name, description, listing, to_reply, None)
+        if callable(name_or_function):
+            self._decorator(name, description, listing, to_reply, None)(name_or_function)
+            return name_or_function
+        return self._decorator(name_or_function or name, description, listing, to_reply, None)
+
+    add_tool = tool
 
     def resource(
         self,
@@ -120,4 +126,6 @@ class Server:
             )
             return function
 
-        return register if name is None or isinstance(name, str) else register(name)
+        if name is None or isinstance(name, str):
+            return register
+        return register(name)

@@ -1,6 +1,7 @@
 """JSON Schemas from a function's type hints, defaults and docstring, and arguments back."""
 
 import collections.abc
+import contextlib
 import dataclasses
 import datetime
 import decimal
@@ -37,6 +38,7 @@ PARSERS: dict[object, Callable[[str], object]] = {
 }
 LISTS = (list, set, frozenset, tuple, collections.abc.Sequence)
 MAPS = (dict, collections.abc.Mapping)
+MISFITS = (ValueError, TypeError, KeyError, decimal.InvalidOperation)
 UNIONS = (typing.Union, types.UnionType)
 SECTION = re.compile(r"^(Args|Arguments|Parameters|Returns|Raises):?$|^:(param|return)", re.M)
 
@@ -77,22 +79,43 @@ def converted(value: Any, hint: Any) -> Any:
         return value
     origin, parts = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin in UNIONS:
-        choices = [part for part in parts if part is not type(None)]
-        return converted(value, choices[0]) if len(choices) == 1 else value
+        return value if type(value) in parts else first_fitting(value, parts)
     if origin is typing.Annotated:
         return converted(value, parts[0])
+    if origin is typing.Literal:
+        return value if value in parts else {str(part): part for part in parts}[value]
+    if is_enum(hint):
+        return {str(member.value): member for member in hint}[str(value)]
     if origin in LISTS:
         is_uniform = parts and (origin is not tuple or parts[-1] is Ellipsis)
-        items = [converted(item, parts[0]) for item in value] if is_uniform else value
+        given = container(value, list)
+        hints = parts if parts and not is_uniform else [parts[0] if parts else None] * len(given)
+        items = [converted(item, part) for item, part in zip(given, hints, strict=True)]
         return items if origin is collections.abc.Sequence else origin(items)
-    if origin in MAPS and parts:
-        return {key: converted(item, parts[1]) for key, item in value.items()}
+    if origin in MAPS:
+        key_hint, item_hint = parts or (None, None)
+        pairs = container(value, dict).items()
+        return {converted(key, key_hint): converted(item, item_hint) for key, item in pairs}
     if is_record(hint):
-        hints = typing.get_type_hints(hint)
-        return hint(**{key: converted(item, hints.get(key)) for key, item in value.items()})
-    if is_enum(hint):
-        return hint(value)
+        fields, pairs = typing.get_type_hints(hint), container(value, dict).items()
+        return hint(**{key: converted(item, fields.get(key)) for key, item in pairs})
+    if hint in (str, type(None)):
+        raise TypeError(value)
     return PARSERS[hint](str(value)) if hint in PARSERS else value
+
+
+def container(value: Any, kind: type) -> Any:
+    value = json.loads(value) if isinstance(value, str) else value
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
+
+
+def first_fitting(value: Any, hints: tuple[Any, ...]) -> Any:
+    for hint in hints:
+        with contextlib.suppress(*MISFITS):
+            return converted(value, hint)
+    raise ValueError(value)
 
 
 class Signature:
@@ -131,7 +154,7 @@ class Signature:
         for name in (parameter.name for parameter in self._parameters if parameter.name in given):
             try:
                 arguments[name] = converted(given[name], self._hints.get(name))
-            except (ValueError, KeyError, decimal.InvalidOperation):
+            except MISFITS:
                 raise ValueError(f"The argument {name} cannot be {given[name]!r}.") from None
         return arguments
 

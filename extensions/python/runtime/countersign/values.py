@@ -73,7 +73,7 @@ def with_exact_numbers(result: dict[str, Any]) -> dict[str, Any]:
     for column, exact_type in enumerate(map(exact_type_of, result.pop("column_types", ()))):
         if exact_type is None:
             continue
-        to_convert = str if exact_type is int else (str, int, float)
+        to_convert: tuple[type, ...] = (str,) if exact_type is int else (str, int, float)
         for row in result["rows"]:
             if isinstance(row[column], to_convert):
                 # SQLite lets any column hold any text.

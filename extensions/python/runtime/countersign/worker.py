@@ -74,8 +74,10 @@ class Worker:
             if not isinstance(error, asyncio.CancelledError):
                 traceback.print_exc()
             text = str(error) if type(error) not in (KeyError, IndexError) else ""
-            call.tell("raise", error=text or repr(error))
+            call.tell("raise", error=(text or repr(error)).encode(errors="replace").decode())
         finally:
+            call.is_over = True
+            self._channel.abandon(call.id)
             del self._running[call.id]
 
     async def _perform(self, call: Call, message: dict[str, Any]) -> object:
