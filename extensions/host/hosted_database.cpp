@@ -62,7 +62,7 @@ public:
     Json rollback() override
     {
         if (m_isCommitted)
-            throw sdk::Error("The transaction has committed, and cannot be rolled back.");
+            return {{"success", false}, {"error", "It has committed, and cannot be rolled back."}};
         open().rollBack({Error::Code::Cancelled, "The extension rolled it back."});
         return {{"success", true}};
     }

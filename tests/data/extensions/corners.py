@@ -21,7 +21,7 @@ async def swallow():
 async def regret():
     async with get_database().transaction() as transaction:
         await transaction.write(INSERT, [2])
-    await transaction.rollback()
+    raise RuntimeError(await transaction.rollback())
 
 
 async def leave():
