@@ -203,7 +203,8 @@ QString readYamlText(const QString &path)
     const Result<QString> text = readTextFile(path);
     if (!text)
         throw sdk::Error(fmt::format("The file cannot be read: {}.", text.error().message));
-    return *text;
+    // YAML takes a lone CR for a line break, and yaml-cpp does not.
+    return QString(*text).replace(QRegularExpression("\r(?!\n)"), "\n");
 }
 
 } // namespace countersign

@@ -37,6 +37,7 @@ const Values &postgreSqlNames()
 {
     static const Values names = [] {
         Values all = commonNames();
+        all.insert({{"schema", "schema"}, {"currentschema", "schema"}});
         PQconninfoOption *options = PQconninfoParse("", nullptr);
         for (const PQconninfoOption *option = options; option && option->keyword; ++option)
             all.emplace(folded(option->keyword), option->keyword);
@@ -171,6 +172,19 @@ Result<> setTls(Dsn &dsn, const std::string &mode, const std::string &flag)
     return {};
 }
 
+// Prisma's and JDBC's way to set the search path. They disagree on what capitals mean.
+Result<> setSchema(Dsn &dsn, const std::string &schema)
+{
+    if (schema.empty())
+        return {};
+    if (schema != lowered(schema) || !matches(schema, R"(^\w+(,\w+)*\z)"))
+        return fail(Error::Code::Invalid, "The DSN's schema must be plain names in lower case. For "
+                                          "others, set search_path in `options`.");
+    std::string &options = dsn.options["options"];
+    options += (options.empty() ? "-csearch_path=" : " -csearch_path=") + schema;
+    return {};
+}
+
 Result<> checkSsh(const Dsn &dsn)
 {
     if (dsn.ssh == SshRoute())
@@ -201,6 +215,7 @@ Result<Dsn> fromFields(sql::Dialect dialect, const Fields &fields)
             .caFile = take(*values, "sslrootcert"),
             .ssh = {take(*values, "ssh"), take(*values, "ssh_key"), take(*values, "ssh_jump")}};
     dsn.options = std::move(*values);
+    RETURN_IF_FAILED(setSchema(dsn, take(dsn.options, "schema")));
     RETURN_IF_FAILED(setHosts(dsn, hosts));
     RETURN_IF_FAILED(setPorts(dsn, ports));
     RETURN_IF_FAILED(setTls(dsn, tlsMode, tlsFlag));

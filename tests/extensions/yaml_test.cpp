@@ -151,6 +151,7 @@ private slots:
             QCOMPARE(load(QStringEncoder(encoding, QStringConverter::Flag::WriteBom)(text)), "");
             QCOMPARE(m_it->server.call("run").rows(), Json::parse(R"([["Zoë"]])"));
         }
+        QCOMPARE(load("# Mine\r" + tool("SELECT 1").replace('\n', '\r')), "");
     }
 
     void namesTheLineOfAFault_data()
