@@ -43,7 +43,7 @@ Result<> RunningExtension::invoke(const CallContext &context, HostedCall::Target
     }
     const auto leave = qScopeGuard([this] {
         const std::scoped_lock lock(m_mutex);
-        if (--m_callsInFlight == 0 && m_onDrained)
+        if (--m_callsInFlight == 0 && m_isRetired)
             m_onDrained();
     });
 
@@ -72,7 +72,7 @@ void RunningExtension::retire(Task onDrained)
 bool RunningExtension::isDrained() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_onDrained && m_callsInFlight == 0;
+    return m_isRetired && m_callsInFlight == 0;
 }
 
 void RunningExtension::tearDown()

@@ -4,7 +4,6 @@
 #include "mcp/base/text.h"
 #include "mcp/sql/lexer.h"
 
-#include <QRegularExpression>
 #include <countersign/database.h>
 #include <countersign/reply.h>
 
@@ -99,9 +98,18 @@ YamlParameter::YamlParameter(const YamlNode &node, Use use)
                   m_escape))
         node.reject(
             "escape is one of single-quotes, double-quotes, backticks and square-brackets.");
-    if (use == Use::Pasted
-        && (m_schema["type"] == "object" || member(member(m_schema, "items"), "type") == "object"))
+    if (use == Use::Pasted && scalarSchema()["type"] == "object")
         node.reject("a map cannot be pasted into SQL.");
+    // A schema's pattern tells letter cases apart, and SQL's names do not.
+    if (const Json &excluded = member(member(scalarSchema(), "not"), "pattern");
+        excluded.is_string())
+        m_excludedInAnyCase.emplace(QString::fromStdString(excluded.get<std::string>()),
+                                    QRegularExpression::CaseInsensitiveOption);
+}
+
+const Json &YamlParameter::scalarSchema() const
+{
+    return m_schema["type"] == "array" ? m_schema["items"] : m_schema;
 }
 
 const Json &YamlParameter::valueIn(const Json &arguments) const
@@ -118,13 +126,7 @@ std::string YamlParameter::pasted(const Json &value, sql::Dialect dialect) const
         return joined(parts);
     }
     std::string text = value.is_null() ? "" : sdk::textOf(value);
-    // A schema's pattern tells letter cases apart, and SQL's names do not.
-    const Json &scalar = m_schema["type"] == "array" ? m_schema["items"] : m_schema;
-    if (const Json &excluded = member(member(scalar, "not"), "pattern");
-        excluded.is_string()
-        && QString::fromStdString(text).contains(
-            QRegularExpression(QString::fromStdString(excluded.get<std::string>()),
-                               QRegularExpression::CaseInsensitiveOption)))
+    if (m_excludedInAnyCase && QString::fromStdString(text).contains(*m_excludedInAnyCase))
         throw sdk::Error(fmt::format("The argument {} has an excluded value.", m_name));
     // After a minus sign, another would start a comment.
     if (m_escape.empty() || value.is_null())
@@ -145,7 +147,7 @@ std::string YamlParameter::pasted(const Json &value, sql::Dialect dialect) const
 
 Json YamlParameter::example() const
 {
-    const Json &scalar = m_schema["type"] == "array" ? m_schema["items"] : m_schema;
+    const Json &scalar = scalarSchema();
     if (scalar.contains("enum"))
         return scalar["enum"].front();
     return scalar["type"] == "string" ? Json("_0_") : Json(1);

@@ -3,6 +3,7 @@
 #include "extensions/yaml/yaml_node.h"
 #include "mcp/sql/statement.h"
 
+#include <QRegularExpression>
 #include <nlohmann/json.hpp>
 
 namespace countersign {
@@ -26,10 +27,14 @@ public:
     [[nodiscard]] Json example() const;
 
 private:
+    // Of the value or, for a list, of each item.
+    [[nodiscard]] const Json &scalarSchema() const;
+
     std::string m_name;
     std::string m_escape;
     Json m_schema;
     bool m_isRequired;
+    std::optional<QRegularExpression> m_excludedInAnyCase;
 };
 
 } // namespace countersign

@@ -3,7 +3,7 @@
 #include "extensions/host/exceptions.h"
 #include "extensions/yaml/toolbox_file.h"
 #include "mcp/base/text.h"
-#include "mcp/sql/lexer.h"
+#include "mcp/sql/placeholder_number.h"
 #include "mcp/tools/statement_arguments.h"
 
 #include <countersign/reply.h>
@@ -63,15 +63,16 @@ sql::Statement YamlStatement::with(const Json &arguments) const
     const bool isPostgreSql = dialect == sql::Dialect::PostgreSql; // Where ? is an operator.
     for (size_t i = 0; i < tokens.size(); ++i) {
         const bool isPlaceholder = tokens[i].kind == Kind::Placeholder && !isPostgreSql;
-        const bool isNumbered = (tokens[i].isSymbol('$') || isPlaceholder) && i + 1 < tokens.size()
-                                && tokens[i + 1].kind == Kind::Number
-                                && touches(tokens[i], tokens[i + 1]);
-        if (!isNumbered && !isPlaceholder)
+        if (!isPlaceholder && !tokens[i].isSymbol('$'))
+            continue;
+        const auto number =
+            i + 1 < tokens.size() ? sql::placeholderNumber(tokens[i], tokens[i + 1]) : std::nullopt;
+        if (!number && !isPlaceholder)
             continue;
         sql.append(copied, tokens[i].text.begin());
-        i += isNumbered ? 1 : 0;
+        i += number ? 1 : 0;
         copied = tokens[i].text.end();
-        const size_t index = isNumbered ? size_t(toInteger(tokens[i].text).value_or(0)) - 1 : next;
+        const size_t index = number ? *number - 1 : next;
         if (index >= bound.size())
             throw sdk::Error(fmt::format(
                 "the statement has more placeholders than its {} parameter(s).", bound.size()));

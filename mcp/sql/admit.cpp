@@ -2,6 +2,7 @@
 
 #include "mcp/base/text.h"
 #include "mcp/sql/classify.h"
+#include "mcp/sql/placeholder_number.h"
 
 #include <set>
 
@@ -26,23 +27,13 @@ Result<Classification> classify(Dialect dialect, const TokenList &tokens)
     return fail(Error::Code::Refused, "This SQL dialect is not supported.");
 }
 
-// The n of $n or ?n at `index`.
-std::optional<size_t> placeholderNumber(const TokenList &tokens, size_t index)
-{
-    const Token &mark = tokens[index];
-    const Token &number = tokens[index + 1];
-    if ((mark.kind != Token::Kind::Placeholder && !mark.isSymbol('$'))
-        || number.kind != Token::Kind::Number || !touches(mark, number))
-        return std::nullopt;
-    return size_t(toInteger(number.text).value_or(0));
-}
-
 // PostgreSQL's own $n can name one value twice, which GROUP BY and typing sometimes need.
 bool numbersEveryParameter(const TokenList &tokens, size_t paramCount)
 {
     std::set<size_t> numbers;
     for (size_t i = 0; i < tokens.size(); ++i) {
-        if (const auto number = placeholderNumber(tokens, i); number && tokens[i].isSymbol('$'))
+        if (const auto number = placeholderNumber(tokens[i], tokens[i + 1]);
+            number && tokens[i].isSymbol('$'))
             numbers.insert(*number);
     }
     return numbers.size() == paramCount && *numbers.begin() == 1 && *numbers.rbegin() == paramCount;
@@ -57,7 +48,7 @@ Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tok
     for (size_t i = 0; i < tokens.size(); ++i) {
         const Token &token = tokens[i];
         const bool isPlaceholder = token.kind == Token::Kind::Placeholder;
-        if (placeholderNumber(tokens, i)) {
+        if (placeholderNumber(tokens[i], tokens[i + 1])) {
             return fail(
                 Error::Code::Invalid,
                 "Numbered placeholders work only on PostgreSQL, as $1 to $n for n values. Write a "

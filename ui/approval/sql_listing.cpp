@@ -1,6 +1,6 @@
 #include "ui/approval/sql_listing.h"
 
-#include "mcp/base/text.h"
+#include "mcp/sql/placeholder_number.h"
 #include "ui/widgets/visible_text.h"
 
 namespace countersign::ui {
@@ -35,13 +35,12 @@ std::vector<Piece> piecesOf(sql::Dialect dialect, const sql::Statement &statemen
     bool isNumbered = false;
     for (const sql::Token &token :
          sql::tokenize(dialect, statement.text).value_or(std::vector<sql::Token>())) {
-        const bool followsDollar = !pieces.empty() && pieces.back().token.isSymbol('$')
-                                   && touches(pieces.back().token, token);
-        const size_t index =
-            followsDollar ? size_t(toInteger(token.text).value_or(0)) - 1 : statement.params.size();
-        if (index < statement.params.size()) {
+        const bool followsDollar = !pieces.empty() && pieces.back().token.isSymbol('$');
+        const size_t number =
+            followsDollar ? sql::placeholderNumber(pieces.back().token, token).value_or(0) : 0;
+        if (number >= 1 && number <= statement.params.size()) {
             pieces.back() = {{token.kind, {pieces.back().token.text.begin(), token.text.end()}},
-                             &statement.params[index]};
+                             &statement.params[number - 1]};
             isNumbered = true;
         } else {
             pieces.push_back({token});
