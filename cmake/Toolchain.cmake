@@ -19,6 +19,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
     # GCC 12 reports both inside std::string and std::variant when it optimises.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It takes the sources of a unit for headers.
+    add_compile_options(-Wno-subobject-linkage)
+endif()
 if(COUNTERSIGN_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
@@ -34,12 +38,31 @@ if(MOLD)
     add_link_options(-fuse-ld=mold)
 endif()
 
-# Adds every source file in the given folders, and below them, to a target.
+# Adds every source file in the given folders, and below them, to a target. Most of the compiler's
+# time goes into headers, so the sources of one folder are compiled as one unit. CMake's own unity
+# build would write absolute paths into the units, and then ccache serves no second checkout.
 function(countersign_sources target)
+    set(units)
     foreach(folder IN LISTS ARGN)
         file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
         target_sources(${target} PRIVATE ${sources})
+        list(FILTER sources INCLUDE REGEX "cpp$")
+        set_source_files_properties(${sources} PROPERTIES HEADER_FILE_ONLY ON)
+        foreach(source IN LISTS sources)
+            file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+            cmake_path(GET path PARENT_PATH parent)
+            string(MAKE_C_IDENTIFIER ${parent} unit)
+            list(APPEND units ${unit})
+            string(APPEND includes_${unit} "#include \"${path}\"\n")
+        endforeach()
     endforeach()
+    list(REMOVE_DUPLICATES units)
+    foreach(unit IN LISTS units)
+        set(file ${CMAKE_CURRENT_BINARY_DIR}/units/${unit}.cpp)
+        file(CONFIGURE OUTPUT ${file} CONTENT "${includes_${unit}}" @ONLY)
+        target_sources(${target} PRIVATE ${file})
+    endforeach()
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()
 
 set(COUNTERSIGN_COMMON_HEADERS

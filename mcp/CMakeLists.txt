@@ -13,11 +13,9 @@ countersign_sources(countersign_mcp .)
 qt_add_resources(countersign_mcp demo PREFIX / BASE ../resources FILES ../resources/demo_shop.sql)
 target_include_directories(countersign_mcp PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(countersign_mcp SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
-target_compile_definitions(countersign_mcp PRIVATE VALIJSON_USE_EXCEPTIONS)
+target_compile_definitions(countersign_mcp PRIVATE VALIJSON_USE_EXCEPTIONS COUNTERSIGN_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(countersign_mcp PRIVATE ${COUNTERSIGN_COMMON_HEADERS})
 target_link_libraries(countersign_mcp
     PUBLIC Qt6::Core fmt::fmt nlohmann_json::nlohmann_json tl::expected
     PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::MariaDB PkgConfig::Odbc PostgreSQL::PostgreSQL
             Qt6::DBus Qt6::Sql qt6keychain SQLite::SQLite3)
-set_source_files_properties(protocol/call.cpp PROPERTIES
-    COMPILE_DEFINITIONS COUNTERSIGN_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)

@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "countersign-tidy"
 BATCH_SIZE = 24
 INCLUDE = re.compile(r'^#include ["<](.+\.h)[">]', re.MULTILINE)
+UNIT_MEMBER = re.compile(r'^#include "(.+)"', re.MULTILINE)
 # clang cannot read the header that GCC precompiled.
 PRECOMPILED_HEADER = re.compile(r" -Winvalid-pch -include (\"[^\"]+\"|\S+)")
 DEFINITION = re.compile(
@@ -60,6 +61,13 @@ def stamp_of(source: Path, flags: list[str]) -> Path:
 def compiler_flags(command: str) -> list[str]:
     words = shlex.split(PRECOMPILED_HEADER.sub("", command))
     return [*words[1:words.index("-o")], "-w"]  # The build itself reports warnings.
+
+
+def sources_in(compiled: Path) -> list[Path]:
+    """The build compiles each folder through one file that includes its sources."""
+    if compiled.parent.name != "units":
+        return [compiled]
+    return [ROOT / name for name in UNIT_MEMBER.findall(compiled.read_text("utf-8"))]
 
 
 def batches_of(sources: list[Path], flags: dict[Path, list[str]]) -> list[Batch]:
@@ -103,7 +111,11 @@ def passes(sources: list[Path], flags: list[str]) -> bool:
 
 def main(build: Path, sources: list[Path]) -> int:
     entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    flags = {Path(entry["file"]).resolve(): compiler_flags(entry["command"]) for entry in entries}
+    flags = {
+        source: compiler_flags(entry["command"])
+        for entry in entries
+        for source in sources_in(Path(entry["file"]).resolve())
+    }
     CACHE.mkdir(parents=True, exist_ok=True)
     stale = [source for source in sorted(sources) if not stamp_of(source, flags[source]).exists()]
     print(f"clang-tidy: {len(stale)} of {len(sources)} files have changed", flush=True)

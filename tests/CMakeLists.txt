@@ -12,7 +12,9 @@ countersign_sources(countersign_test_support support)
 target_link_libraries(countersign_test_support
     PUBLIC countersign_mcp Qt6::DBus Qt6::Network Qt6::Test
     PRIVATE PkgConfig::MariaDB PostgreSQL::PostgreSQL SQLite::SQLite3)
-target_compile_definitions(countersign_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+# Relative to the executables, so that what is compiled does not depend on where the checkout is.
+file(RELATIVE_PATH tests_dir ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(countersign_test_support PUBLIC TESTS_DIR="${tests_dir}")
 target_precompile_headers(countersign_test_support PRIVATE ${COUNTERSIGN_COMMON_HEADERS} <QTest>)
 
 # One executable for the tests in some folders; CTest runs each NAME_test.cpp in a process of its own.

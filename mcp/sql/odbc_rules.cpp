@@ -130,7 +130,7 @@ Result<> requireOneStatement(const TokenList &tokens, const Classification &kind
     return {};
 }
 
-Result<> screenName(const TokenList &tokens, size_t index)
+Result<> screenOdbcName(const TokenList &tokens, size_t index)
 {
     const std::string name = tokens[index].name();
     const Token &after = tokens[index + 1];
@@ -216,7 +216,7 @@ Result<> screen(const TokenList &tokens, Effect effect)
             return fail(Error::Code::Refused, "Assigning a variable with := is not allowed.");
         if (!token.isName())
             continue;
-        RETURN_IF_FAILED(screenName(tokens, i));
+        RETURN_IF_FAILED(screenOdbcName(tokens, i));
         if (effect == Effect::Read)
             RETURN_IF_FAILED(screenRead(tokens, i));
     }

@@ -48,7 +48,7 @@ constexpr std::string_view hiddenWritingFunctions[] = {
     "lo_unlink", "lowrite", "pg_clear_attribute_stats", "pg_clear_relation_stats",
     "pg_extension_config_dump", "pg_import_system_collations", "pg_restore_*"};
 
-constexpr std::string_view credentialCatalogs[] = {
+constexpr std::string_view postgreSqlCredentialCatalogs[] = {
     "_pg_user_mappings", "pg_authid", "pg_file_settings", "pg_hba_file_rules",
     "pg_ident_file_mappings", "pg_shadow", "pg_subscription", "pg_user_mapping",
     "pg_user_mappings", "user_mapping_options",
@@ -93,7 +93,7 @@ std::optional<std::string_view> whyPostgreSqlFunctionIsRefused(std::string_view 
 
 bool isPostgreSqlCredentialCatalog(std::string_view name)
 {
-    return matchesAny(credentialCatalogs, name);
+    return matchesAny(postgreSqlCredentialCatalogs, name);
 }
 
 bool isPostgreSqlSecretSetting(std::string_view name)

@@ -166,7 +166,7 @@ Explain parseExplain(const TokenList &tokens)
     return explain;
 }
 
-Result<Classification> classifyExplain(const TokenList &tokens)
+Result<Classification> classifyPostgreSqlExplain(const TokenList &tokens)
 {
     const Explain explain = parseExplain(tokens);
     const Result<Classification> explained = classifyQueryOrDml(tokens, explain.statement);
@@ -250,7 +250,7 @@ bool isSummaryOrWithin(const TokenList &tokens, size_t rows)
 Result<Classification> classifyPostgreSql(const TokenList &tokens)
 {
     if (tokens[0].isWord("explain"))
-        return classifyExplain(tokens);
+        return classifyPostgreSqlExplain(tokens);
     if (tokens[0].isWord("show")) {
         RETURN_IF_FAILED(screenPostgreSql(tokens, Effect::Read));
         RETURN_IF_FAILED(screenSetting(nameAt(tokens, 1).text));

@@ -38,14 +38,14 @@ Result<Classification> classifyPragma(const TokenList &tokens)
                 abbreviated(name));
 }
 
-Result<Classification> classifyExplain(const TokenList &tokens)
+Result<Classification> classifySqliteExplain(const TokenList &tokens)
 {
     // Not any statement: a PRAGMA takes effect while it is prepared, even under EXPLAIN.
     RETURN_IF_FAILED(classifyQueryOrDml(tokens, tokens[1].isWord("query") ? 3 : 1));
     return Classification{Effect::Read, "EXPLAIN"};
 }
 
-Result<> screen(const TokenList &tokens)
+Result<> screenSqlite(const TokenList &tokens)
 {
     for (size_t i = 0; i < tokens.size(); ++i) {
         const Token &token = tokens[i];
@@ -82,10 +82,10 @@ bool isRefusedSqliteFunction(std::string_view name)
 Result<Classification> classifySqlite(const TokenList &tokens)
 {
     Result<Classification> kind = tokens[0].isWord("pragma")    ? classifyPragma(tokens)
-                                  : tokens[0].isWord("explain") ? classifyExplain(tokens)
+                                  : tokens[0].isWord("explain") ? classifySqliteExplain(tokens)
                                                                 : classifyQueryOrDml(tokens);
     RETURN_IF_FAILED(kind);
-    RETURN_IF_FAILED(screen(tokens));
+    RETURN_IF_FAILED(screenSqlite(tokens));
     return kind;
 }
 

@@ -1,5 +1,6 @@
 #include "tests/support/testing.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QRegularExpression>
 
@@ -50,7 +51,8 @@ bool registerTest(const char *file, QObject *(*create)())
 
 QString testFile(const QString &relativePath)
 {
-    return TESTS_DIR "/" + relativePath;
+    return QDir::cleanPath(QCoreApplication::applicationDirPath() + "/" TESTS_DIR "/"
+                           + relativePath);
 }
 
 QByteArray readFile(const QString &path)
