@@ -2,6 +2,7 @@
 
 #include "mcp/audit/audit_log.h"
 #include "mcp/base/crypto.h"
+#include "mcp/preview/preview.h"
 
 #include <future>
 
@@ -74,10 +75,12 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
     }
     m_audit.record(AuditEntry(waiting->entry).ended("asked", request.description));
     waiting->entry.statements = "[]";
+    waiting->round = ++m_rounds;
+    waiting->awaitsPreview = request.awaitsPreview;
 
     // Posted, so that neither a canceller nor the window ever waits for this lock.
-    const auto decide = [this, id = request.id](const Decision &decision) {
-        m_loop.post([this, id, decision] { settle(id, decision); });
+    const auto decide = [this, id = request.id, round = m_rounds](const Decision &decision) {
+        m_loop.post([this, id, round, decision] { settle(id, round, decision); });
     };
     const auto timeLeft = request.deadline - std::chrono::steady_clock::now();
     waiting->timeout =
@@ -96,6 +99,23 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
     lock.lock();
     if (!m_waiting.contains(shown->id))
         m_approver.dismiss(shown->id);
+}
+
+void ApprovalQueue::fillIn(const std::string &id, std::shared_ptr<const Preview> preview)
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto found = m_waiting.find(id);
+    if (found == m_waiting.end())
+        return;
+    Waiting &waiting = *found->second;
+    waiting.awaitsPreview = false;
+    waiting.preview = preview;
+    AuditEntry entry = waiting.entry;
+    std::string summary = preview->headline + ".";
+    for (const std::string &warning : preview->warnings)
+        summary += " " + warning;
+    m_audit.record(entry.ended("previewed", summary));
+    m_approver.fillIn(id, std::move(preview));
 }
 
 Decision ApprovalQueue::askAndWait(const CallContext &call, ApprovalRequest request)
@@ -133,13 +153,23 @@ std::optional<Decision> ApprovalQueue::refusalOf(const std::string &client) cons
                     maxWaitingApprovalsPerClient)};
 }
 
-void ApprovalQueue::settle(const std::string &id, const Decision &decision)
+void ApprovalQueue::settle(const std::string &id, size_t round, Decision decision)
 {
     const std::scoped_lock lock(m_mutex);
-    if (const auto node = m_waiting.extract(id)) {
-        m_approver.dismiss(id);
-        conclude(*node.mapped(), decision);
-    }
+    const auto found = m_waiting.find(id);
+    if (found == m_waiting.end() || found->second->round != round)
+        return;
+    Waiting &waiting = *found->second;
+    const Preview *preview = waiting.preview.get();
+    if (decision.isApproval() && (waiting.awaitsPreview || (preview && preview->isRefused)))
+        return;
+    decision.takesAnyRows &= preview && preview->offersAnyRows;
+    decision.grantsAllowance &= preview && preview->offersAllowance;
+    if (decision.isApproval() && decision.takesAnyRows)
+        decision.explanation = "For whichever rows match.";
+    m_approver.dismiss(id);
+    conclude(waiting, decision);
+    m_waiting.erase(found);
 }
 
 void ApprovalQueue::conclude(Waiting &waiting, const Decision &decision)

@@ -22,6 +22,8 @@ public:
 
     // `onDecision` runs on a server thread, and may block. Cancelling `call` withdraws the request.
     void ask(const CallContext &call, ApprovalRequest request, Approver::Decide onDecision);
+    // Until then, an approval of a request that awaits its preview is ignored.
+    void fillIn(const std::string &id, std::shared_ptr<const Preview> preview);
     [[nodiscard]] Decision askAndWait(const CallContext &call, ApprovalRequest request);
 
     // Denies what is waiting, and whatever comes later.
@@ -30,13 +32,16 @@ public:
 private:
     struct Waiting {
         AuditEntry entry;
+        size_t round = 0; // So that an answer to one asking never settles the next.
+        bool awaitsPreview = false;
+        std::shared_ptr<const Preview> preview;
         Approver::Decide onDecision;
         EventLoop::Timer timeout;
         std::optional<std::stop_callback<Task>> onCancel;
     };
 
     [[nodiscard]] std::optional<Decision> refusalOf(const std::string &client) const;
-    void settle(const std::string &id, const Decision &decision);
+    void settle(const std::string &id, size_t round, Decision decision);
     void conclude(Waiting &waiting, const Decision &decision);
 
     Approver &m_approver;
@@ -44,6 +49,7 @@ private:
     AuditLog &m_audit;
     std::mutex m_mutex;
     std::map<std::string, std::unique_ptr<Waiting>> m_waiting;
+    size_t m_rounds = 0;
     bool m_isClosed = false;
 };
 

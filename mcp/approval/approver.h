@@ -4,11 +4,13 @@
 
 namespace countersign {
 
+struct Preview;
+
 // All of its text but the client's and connection's names comes from an agent or an extension.
 struct ApprovalRequest {
     using Details = std::vector<std::pair<std::string, std::string>>;
 
-    std::string id;
+    std::string id; // The same when a write is asked about again.
     std::string client;
     std::string tool;
     std::string extension; // If not empty, its code decides the statements, and none are shown.
@@ -17,6 +19,9 @@ struct ApprovalRequest {
     Details details;
     std::vector<sql::Statement> statements;
     std::chrono::steady_clock::time_point deadline;
+    // Then it cannot be approved before Approver::fillIn().
+    bool awaitsPreview = false;
+    std::string undoes; // The id of the write that the person asked to take back.
 };
 
 struct Decision {
@@ -24,6 +29,9 @@ struct Decision {
 
     Kind kind = Kind::Denied;
     std::string explanation; // For the agent.
+    // Each counts only where the preview offered it.
+    bool takesAnyRows = false;
+    bool grantsAllowance = false;
 
     [[nodiscard]] static Decision approvedByPerson() { return {Kind::Approved, {}}; }
     [[nodiscard]] static Decision deniedByPerson(std::string_view note);
@@ -41,6 +49,8 @@ public:
 
     // `decide` may be called from any thread. Once the request has ended it does nothing.
     virtual void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) = 0;
+    // Once, after show(), for a request that awaits its preview. It may have ended by then.
+    virtual void fillIn(const std::string &id, std::shared_ptr<const Preview> preview) = 0;
     // The request has ended, in whatever way. It may be said twice, and before show().
     virtual void dismiss(const std::string &id) = 0;
 };
@@ -49,6 +59,7 @@ public:
 class AbsentApprover final : public Approver {
 public:
     void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) override;
+    void fillIn(const std::string &, std::shared_ptr<const Preview>) override {}
     void dismiss(const std::string &) override {}
 };
 

@@ -1,12 +1,28 @@
 #include "mcp/approval/write_desk.h"
 
+#include "mcp/approval/undo_plan.h"
+#include "mcp/audit/audit_log.h"
 #include "mcp/base/text.h"
 
 namespace countersign {
 namespace {
 
 constexpr size_t finishedWritesKept = 1000;
-constexpr size_t resultBytesInList = 2048;
+
+// No client can have this name.
+std::shared_ptr<const Caller> thePerson()
+{
+    static const auto person = std::make_shared<const Caller>(
+        Caller{.name = "(window)", .scopes = {std::string(scope::write)}});
+    return person;
+}
+
+bool needsNoLook(const Preview &preview)
+{
+    return preview.offersAllowance && preview.warnings.empty()
+           && std::ranges::all_of(preview.sections, &std::string::empty,
+                                  &Preview::Section::whyUnavailable);
+}
 
 } // namespace
 
@@ -19,19 +35,23 @@ struct WriteDesk::Waiter {
 };
 
 struct WriteDesk::Write {
-    std::string id = ApprovalQueue::newId();
     std::stop_source stop;
     CallContext call; // The first caller's, but cancelled only through `stop`.
-    WriteTarget target;
-    std::vector<sql::Statement> statements;
+    ApprovalRequest request;
+    std::shared_ptr<WritePlan> plan;
 
     std::vector<std::shared_ptr<Waiter>> waiters;
     bool wasReportedPending = false; // From then on, no cancel withdraws it.
-    std::optional<WriteOutcome> outcome;
 };
 
-WriteDesk::WriteDesk(DatabaseAccess &database, ApprovalQueue &approvals, EventLoop &loop)
-    : m_database(database), m_approvals(approvals), m_loop(loop)
+WriteDesk::WriteDesk(DatabaseAccess &database, ApprovalQueue &approvals, Allowances &allowances,
+                     UndoStore &undo, AuditLog &audit, EventLoop &loop)
+    : m_database(database),
+      m_approvals(approvals),
+      m_allowances(allowances),
+      m_undo(undo),
+      m_audit(audit),
+      m_loop(loop)
 {
 }
 
@@ -44,56 +64,118 @@ void WriteDesk::setPatience(std::chrono::seconds untilPending, std::chrono::seco
 
 void WriteDesk::submit(const CallContext &call, WriteOrder order, Reply reply)
 {
-    const Result<WriteTarget> target =
-        m_database.checkWrite(call, order.connection, order.statements);
-    if (!target) {
-        reply(WriteOutcome::refused(target.error()));
-        return;
-    }
+    Result<PlannedWrite> planned = planWrite(m_database, m_undo, call, order);
+    if (!planned)
+        return reply(WriteOutcome::refused(planned.error()));
+    open(call, std::move(*planned),
+         {.description = std::move(order.reason), .statements = std::move(order.statements)},
+         std::move(reply));
+}
 
+void WriteDesk::undo(const std::string &id, Reply reply)
+{
+    const CallContext call{.caller = thePerson(), .transport = "window", .operation = "undo"};
+    Result<PlannedWrite> planned = planUndo(m_database, m_undo, call, id);
+    if (!planned)
+        return reply(WriteOutcome::refused(planned.error()));
+    open(call, std::move(*planned), {.description = "Undo of " + id, .undoes = id},
+         std::move(reply));
+}
+
+void WriteDesk::open(const CallContext &call, PlannedWrite planned, ApprovalRequest request,
+                     Reply reply)
+{
     std::unique_lock lock(m_mutex);
     const auto same = std::ranges::find_if(m_open, [&](const auto &open) {
-        return open->call.caller->isSameAs(*call.caller) && open->target == *target
-               && open->statements == order.statements && !open->stop.stop_requested();
+        return open->call.caller->isSameAs(*call.caller) && open->request.target == planned.target
+               && open->request.statements == request.statements
+               && open->request.undoes == request.undoes && !open->stop.stop_requested();
     });
-    if (same != m_open.end()) {
-        wait(std::move(lock), std::shared_ptr(*same), call, std::move(reply));
-        return;
-    }
+    if (same != m_open.end())
+        return wait(std::move(lock), std::shared_ptr(*same), call, std::move(reply));
 
     const auto write = m_open.emplace_back(std::make_shared<Write>());
     write->call = {call.caller, call.endpoint, call.transport, call.operation,
                    write->stop.get_token()};
-    write->target = *target;
-    write->statements = order.statements;
-    ApprovalRequest request{.id = write->id,
-                            .client = call.caller->name,
-                            .tool = call.operation,
-                            .target = *target,
-                            .description = std::move(order.reason),
-                            .statements = std::move(order.statements),
-                            .deadline = std::chrono::steady_clock::now() + m_untilExpired};
+    write->plan = std::move(planned.plan);
+    write->request = std::move(request);
+    write->request.id = ApprovalQueue::newId();
+    write->request.client = call.caller->name;
+    write->request.tool = call.operation;
+    write->request.target = std::move(planned.target);
+    write->request.awaitsPreview = true;
     wait(std::move(lock), write, call, std::move(reply));
+    m_loop.post([this, write] { review(write); });
+}
+
+void WriteDesk::review(const std::shared_ptr<Write> &write)
+{
+    const auto findAllowance = [&] {
+        return m_allowances.find(*write->call.caller, write->request.target);
+    };
+    std::shared_ptr<const Preview> preview = findAllowance() ? previewOf(*write) : nullptr;
+    // Again, since it may have been revoked meanwhile.
+    const std::optional<std::string> allowance = findAllowance();
+    if (!preview || !allowance || !needsNoLook(*preview))
+        return ask(write, std::move(preview));
+
+    AuditEntry entry =
+        AuditEntry::of(write->call, write->request.target.connection, write->request.statements);
+    entry.approvalId = write->request.id;
+    m_audit.record(entry.ended("allowed", fmt::format("By the allowance given with {}. {}.",
+                                                      *allowance, preview->headline)));
+    execute(write, Decision::approvedByPerson());
+}
+
+void WriteDesk::ask(const std::shared_ptr<Write> &write, std::shared_ptr<const Preview> preview)
+{
+    ApprovalRequest request = write->request;
+    {
+        const std::scoped_lock lock(m_mutex);
+        request.deadline = std::chrono::steady_clock::now() + m_untilExpired;
+    }
     m_approvals.ask(write->call, std::move(request), [this, write](const Decision &decision) {
-        finish(write, decision.isApproval() ? execute(*write)
-                                            : WriteOutcome::notApproved(write->id, decision));
+        if (!decision.isApproval())
+            return finish(write, WriteOutcome::notApproved(write->request.id, decision));
+        if (decision.grantsAllowance)
+            m_allowances.grant(write->request.id, write->call.caller, write->request.target);
+        execute(write, decision);
     });
+    m_approvals.fillIn(write->request.id, preview ? std::move(preview) : previewOf(*write));
+}
+
+std::shared_ptr<const Preview> WriteDesk::previewOf(Write &write)
+{
+    Preview preview = write.plan->preview(write.call);
+    preview.offersAllowance &= write.request.target.environment != Environment::Production;
+    return std::make_shared<const Preview>(std::move(preview));
+}
+
+void WriteDesk::execute(const std::shared_ptr<Write> &write, const Decision &approval)
+{
+    const std::string &id = write->request.id;
+    const auto results = write->plan->execute(write->call, id, approval);
+    if (!results && results.error().code == Error::Code::Conflict)
+        return ask(write, nullptr);
+    finish(write, results ? WriteOutcome::committed(id, *results)
+                          : WriteOutcome::failed(id, results.error()));
 }
 
 void WriteDesk::awaitStatus(const CallContext &call, std::string_view id, Reply reply)
 {
-    const auto isWanted = [&](const auto &write) {
-        return write->id == trimmed(id) && write->call.caller->isSameAs(*call.caller);
-    };
+    id = trimmed(id);
     std::unique_lock lock(m_mutex);
-    if (const auto open = std::ranges::find_if(m_open, isWanted); open != m_open.end()) {
-        wait(std::move(lock), std::shared_ptr(*open), call, std::move(reply));
-        return;
-    }
-    const auto finished = std::ranges::find_if(m_finished, isWanted);
+    const auto open = std::ranges::find_if(m_open, [&](const auto &write) {
+        return write->request.id == id && write->call.caller->isSameAs(*call.caller);
+    });
+    if (open != m_open.end())
+        return wait(std::move(lock), std::shared_ptr(*open), call, std::move(reply));
+    const auto finished = std::ranges::find_if(m_finished, [&](const Finished &write) {
+        return write.id == id && write.caller->isSameAs(*call.caller);
+    });
     const WriteOutcome outcome =
         finished != m_finished.end()
-            ? *(*finished)->outcome
+            ? finished->outcome
             : WriteOutcome::failed({}, {Error::Code::CommitUnknown,
                                         "No write of this client has that approval_id; "
                                         "Countersign may have restarted since."});
@@ -123,7 +205,8 @@ void WriteDesk::wait(std::unique_lock<std::mutex> lock, const std::shared_ptr<Wr
     };
     waiter->reply = std::move(reply);
     waiter->cancellation = call.cancellation;
-    waiter->patience = m_loop.after(m_untilPending, [stop] { stop(false); });
+    if (write->request.undoes.empty())
+        waiter->patience = m_loop.after(m_untilPending, [stop] { stop(false); });
     // Outside the lock: if the call is cancelled already, the callback runs right here.
     lock.unlock();
     waiter->onCancel.emplace(call.cancellation, [stop] { stop(true); });
@@ -147,46 +230,19 @@ void WriteDesk::stopWaiting(Write &write, const std::shared_ptr<Waiter> &waiter,
     std::erase(write.waiters, waiter);
     write.wasReportedPending |= !wasCancelled;
     lock.unlock();
-    waiter->reply(WriteOutcome::pending(write.id));
-}
-
-WriteOutcome WriteDesk::execute(const Write &write)
-{
-    const auto transaction = m_database.begin(write.call, write.target, write.id);
-    if (!transaction)
-        return WriteOutcome::failed(write.id, transaction.error());
-
-    (*transaction)->shareTimeLimit();
-    const bool isList = write.statements.size() > 1;
-    std::vector<Transaction::Written> results;
-    for (const sql::Statement &statement : write.statements) {
-        auto written =
-            (*transaction)
-                ->write(statement, isList ? std::optional(resultBytesInList) : std::nullopt);
-        if (!written) {
-            if (isList)
-                written.error().message.insert(0,
-                                               fmt::format("Statement {}: ", results.size() + 1));
-            return WriteOutcome::failed(write.id, written.error());
-        }
-        results.push_back(std::move(*written));
-    }
-    const Result<> committed = (*transaction)->commit();
-    return committed ? WriteOutcome::committed(write.id, results)
-                     : WriteOutcome::failed(write.id, committed.error());
+    waiter->reply(WriteOutcome::pending(write.request.id));
 }
 
 void WriteDesk::finish(const std::shared_ptr<Write> &write, const WriteOutcome &outcome)
 {
     std::unique_lock lock(m_mutex);
     std::erase(m_open, write);
-    write->outcome = outcome;
-    write->statements.clear();
-    m_finished.push_front(write);
+    m_finished.push_front({write->request.id, write->call.caller, outcome});
     if (m_finished.size() > finishedWritesKept)
         m_finished.pop_back();
     const auto waiters = std::exchange(write->waiters, {});
     lock.unlock();
+    write->stop.request_stop(); // Its preview may still be running.
     for (const auto &waiter : waiters)
         waiter->reply(outcome);
 }

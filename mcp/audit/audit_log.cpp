@@ -28,6 +28,8 @@ Result<std::unique_ptr<AuditLog>> AuditLog::open(const QString &path)
     return log;
 }
 
+void AuditLog::apply(const Settings &, const std::vector<std::string> &) {}
+
 void AuditLog::record(AuditEntry entry)
 {
     const std::scoped_lock lock(m_mutex);

@@ -11,12 +11,16 @@
 namespace countersign {
 
 class AuditStore;
+struct Settings;
 
 // Takes entries from any thread, and has one thread write them in batches. None is ever dropped
 // while the server runs: if the store fails, entries wait and calls are refused.
 class AuditLog {
 public:
     [[nodiscard]] static Result<std::unique_ptr<AuditLog>> open(const QString &path);
+
+    // Follows the settings in force. `newDsns` names connections whose stored DSN has changed.
+    void apply(const Settings &settings, const std::vector<std::string> &newDsns);
 
     // On disk within a second.
     void record(AuditEntry entry);

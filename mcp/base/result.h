@@ -15,6 +15,7 @@ struct Error {
         Database,     // The engine rejected the statement.
         Disconnected, // The connection broke; nothing was committed.
         Unavailable,  // A database, file, port or keychain cannot be used now.
+        Conflict,     // Another writer got in between; nothing was committed.
         Cancelled,
         TimedOut,
         CommitUnknown, // A commit got no answer.

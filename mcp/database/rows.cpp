@@ -22,12 +22,12 @@ Cell Cell::integer(std::string_view digits)
     const std::string_view size = digits.substr(digits.starts_with('-') ? 1 : 0);
     const bool fits = size.size() < largestExact.size()
                       || (size.size() == largestExact.size() && size <= largestExact);
-    return {fits && startsAsJsonNumber(digits) ? Kind::Literal : Kind::Text, digits};
+    return {fits && startsAsJsonNumber(digits) ? Kind::Literal : Kind::Text, digits, true};
 }
 
 Cell Cell::floatingPoint(std::string_view number)
 {
-    return {startsAsJsonNumber(number) ? Kind::Literal : Kind::Text, number};
+    return {startsAsJsonNumber(number) ? Kind::Literal : Kind::Text, number, true};
 }
 
 RowCollector::Row::Row(std::span<const Cell> cells)

@@ -24,6 +24,7 @@ struct Cell {
 
     Kind kind = Kind::Null;
     std::string_view text;
+    bool isNumber = false; // Also where it is Text, since JSON cannot hold it.
 
     // Each is a Literal where JSON can hold the value, and else Text.
     [[nodiscard]] static Cell integer(std::string_view digits);

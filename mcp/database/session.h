@@ -26,10 +26,17 @@ public:
     // Has the engine prepare a write. Runs nothing, and locks no row.
     [[nodiscard]] virtual Result<> check(const sql::Admitted &statement, const Limits &limits) = 0;
 
-    [[nodiscard]] virtual Result<> begin(const Limits &limits) = 0;
+    // What a transaction does about a row that another writer changes meanwhile, on engines that
+    // would not simply wait for it.
+    enum class OnRace { Conflict, TakeLatest };
+    [[nodiscard]] virtual Result<> begin(const Limits &limits, OnRace onRace) = 0;
     // Returns the number of rows affected. Runs to its end even if the sink has had enough.
     [[nodiscard]] virtual Result<long long> write(const sql::Admitted &statement, RowSink &sink,
                                                   const Limits &limits) = 0;
+    // A statement of our own in the open transaction. It may lock rows, and the sink is told no
+    // columns. A query that the engine rejects leaves the transaction open.
+    [[nodiscard]] virtual Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,
+                                                   const Limits &limits);
     // Ends the transaction either way. Only CommitUnknown leaves the outcome in doubt.
     [[nodiscard]] virtual Result<> commit(const Limits &limits) = 0;
     virtual void rollback() = 0;

@@ -205,32 +205,56 @@ Result<WriteTarget> DatabaseAccess::checkWrite(const CallContext &call, std::str
     return result;
 }
 
+Result<> DatabaseAccess::lookAhead(const CallContext &call, const WriteTarget &target,
+                                   const OwnWork &work)
+{
+    AuditEntry unused;
+    const auto chosen = reauthorize(call, target, unused);
+    RETURN_IF_FAILED(chosen);
+    Limits limits = (*chosen)->limits(call.cancellation);
+    limits.timeout = std::min(limits.timeout, previewTimeLimit);
+    limits.rowsWanted = Limits().rowsWanted;
+    RETURN_IF_FAILED((*chosen)->lease(Effect::Read, limits,
+                                      [&](Session &session) { return work(session, limits); }));
+    return {};
+}
+
 Result<std::unique_ptr<Transaction>> DatabaseAccess::begin(const CallContext &call,
                                                            const WriteTarget &target,
-                                                           const std::string &approvalId)
+                                                           const std::string &approvalId,
+                                                           Session::OnRace onRace)
 {
     AuditEntry entry = AuditEntry::of(call, target.connection);
     entry.approvalId = approvalId;
-    auto result =
-        authorize(call, target.connection, Effect::Write, entry)
-            .and_then([&](const auto &chosen) -> Result<std::unique_ptr<Transaction>> {
-                const Limits limits = chosen->limits(call.cancellation);
-                const Result<WriteTarget> current = targetOf(*chosen, limits);
-                RETURN_IF_FAILED(current);
-                if (*current != target) {
-                    return fail(Error::Code::Refused,
-                                "The connection was changed after the write was shown for "
-                                "approval. Send the write again.");
-                }
-                auto lease = chosen->lease(Effect::Write, limits,
-                                           [&](Session &session) { return session.begin(limits); });
-                RETURN_IF_FAILED(lease);
-                return std::make_unique<Transaction>(call, approvalId, chosen, target.dialect,
-                                                     std::move(*lease), m_audit);
-            });
+    auto result = reauthorize(call, target, entry)
+                      .and_then([&](const auto &chosen) -> Result<std::unique_ptr<Transaction>> {
+                          const Limits limits = chosen->limits(call.cancellation);
+                          auto lease = chosen->lease(Effect::Write, limits, [&](Session &session) {
+                              return session.begin(limits, onRace);
+                          });
+                          RETURN_IF_FAILED(lease);
+                          return std::make_unique<Transaction>(
+                              call, approvalId, chosen, target.dialect, std::move(*lease), m_audit);
+                      });
     if (!result)
         m_audit.record(entry.ended(result.error()));
     return result;
+}
+
+Result<std::shared_ptr<Connection>> DatabaseAccess::reauthorize(const CallContext &call,
+                                                                const WriteTarget &target,
+                                                                AuditEntry &entry) const
+{
+    auto chosen = authorize(call, target.connection, Effect::Write, entry);
+    RETURN_IF_FAILED(chosen);
+    const Result<WriteTarget> current = targetOf(**chosen, (*chosen)->limits(call.cancellation));
+    RETURN_IF_FAILED(current);
+    if (*current != target) {
+        return fail(Error::Code::Refused,
+                    "The connection was changed after the write was shown for "
+                    "approval. Send the write again.");
+    }
+    return chosen;
 }
 
 Result<std::shared_ptr<Connection>> DatabaseAccess::authorize(const CallContext &call,

@@ -7,6 +7,8 @@ namespace countersign {
 
 class ClientDirectory;
 
+inline constexpr std::chrono::seconds previewTimeLimit{5};
+
 struct ConnectionOverview {
     ConnectionSettings settings;
     Result<sql::Dialect> dialect;
@@ -65,15 +67,22 @@ public:
     [[nodiscard]] Result<WriteTarget> checkWrite(const CallContext &call,
                                                  std::string_view connection,
                                                  std::span<const sql::Statement> statements);
+    // Lends a session that can only read, for a preview.
+    [[nodiscard]] Result<> lookAhead(const CallContext &call, const WriteTarget &target,
+                                     const OwnWork &work);
     // For an approved write. Checks again what may have changed while the person was deciding.
     [[nodiscard]] Result<std::unique_ptr<Transaction>>
-    begin(const CallContext &call, const WriteTarget &target, const std::string &approvalId);
+    begin(const CallContext &call, const WriteTarget &target, const std::string &approvalId,
+          Session::OnRace onRace = Session::OnRace::Conflict);
 
 private:
     [[nodiscard]] Result<std::shared_ptr<Connection>> authorize(const CallContext &call,
                                                                 std::string_view name,
                                                                 sql::Effect effect,
                                                                 AuditEntry &entry) const;
+    // The same for a write, and only while the connection is the one that the person is shown.
+    [[nodiscard]] Result<std::shared_ptr<Connection>>
+    reauthorize(const CallContext &call, const WriteTarget &target, AuditEntry &entry) const;
 
     const ConnectionDirectory &m_connections;
     const ClientDirectory &m_clients;

@@ -38,33 +38,52 @@ Transaction::~Transaction()
 Result<std::string> Transaction::query(const sql::Statement &statement,
                                        std::optional<size_t> maxBytes)
 {
-    return run(statement, sql::Effect::Read, maxBytes).map([](Written &&result) {
+    return run(statement, sql::Effect::Read, maxBytes, {}).map([](Written &&result) {
         return std::move(result.json);
     });
 }
 
 Result<Transaction::Written> Transaction::write(const sql::Statement &statement,
-                                                std::optional<size_t> maxBytes)
+                                                std::optional<size_t> maxBytes,
+                                                const Witness &witness)
 {
-    return run(statement, sql::Effect::Write, maxBytes);
+    return run(statement, sql::Effect::Write, maxBytes, witness);
+}
+
+Result<> Transaction::lend(const OwnWork &work)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_lease)
+        return fail(m_whyEnded);
+    const Result<> outcome = work(**m_lease, nextLimits());
+    return outcome ? outcome : abort(outcome.error());
+}
+
+Limits Transaction::nextLimits() const
+{
+    Limits limits = m_connection->limits(m_stop.get_token());
+    limits.start = m_sharedStart.value_or(limits.start);
+    return limits;
 }
 
 Result<Transaction::Written> Transaction::run(const sql::Statement &statement, sql::Effect effect,
-                                              std::optional<size_t> maxBytes)
+                                              std::optional<size_t> maxBytes,
+                                              const Witness &witness)
 {
     const std::scoped_lock lock(m_mutex);
     if (!m_lease)
         return fail(m_whyEnded);
     AuditEntry record = entry({&statement, 1});
     const ConnectionSettings &settings = m_connection->settings();
-    Limits limits = m_connection->limits(m_stop.get_token());
-    limits.start = m_sharedStart.value_or(limits.start);
+    const Limits limits = nextLimits();
     ResultWriter writer(settings.maxRows, maxBytes.value_or(settings.maxResultBytes));
 
     const auto rowCount = sql::admit(m_dialect, statement, effect)
                               .and_then([&](const sql::Admitted &admitted) -> Result<long long> {
                                   if (limits.mustStop())
                                       return limits.stopReason();
+                                  if (witness)
+                                      return witness(admitted, writer, **m_lease, limits);
                                   if (effect == sql::Effect::Write)
                                       return (*m_lease)->write(admitted, writer, limits);
                                   RETURN_IF_FAILED((*m_lease)->read(admitted, writer, limits));

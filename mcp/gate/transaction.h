@@ -7,6 +7,8 @@ namespace countersign {
 
 class AuditLog;
 
+using OwnWork = std::function<Result<>(Session &, const Limits &)>;
+
 // An approved transaction on one pinned session. A failed statement ends it, and so does destroying
 // it; only commit() keeps anything. Results are JSON text.
 class Transaction {
@@ -16,6 +18,10 @@ public:
         long long rowCount = 0;
     };
 
+    // Stands between an admitted write and the session, to look at rows before and after it.
+    using Witness = std::function<Result<long long>(const sql::Admitted &, RowSink &, Session &,
+                                                    const Limits &)>;
+
     Transaction(const CallContext &call, std::string approvalId,
                 std::shared_ptr<Connection> connection, sql::Dialect dialect,
                 SessionPool::Lease lease, AuditLog &audit);
@@ -24,7 +30,14 @@ public:
     [[nodiscard]] Result<std::string> query(const sql::Statement &statement,
                                             std::optional<size_t> maxBytes = {});
     [[nodiscard]] Result<Written> write(const sql::Statement &statement,
-                                        std::optional<size_t> maxBytes = {});
+                                        std::optional<size_t> maxBytes = {},
+                                        const Witness &witness = {});
+    // Lends the session to statements of our own, which are not logged. A failure of `work` ends
+    // the transaction.
+    [[nodiscard]] Result<> lend(const OwnWork &work);
+    // For rows that our own statements wrote.
+    void countWritten(long long rows) { m_rowsWritten += rows; }
+    [[nodiscard]] sql::Dialect dialect() const { return m_dialect; }
     // From now on the statements share one query_timeout_seconds, where each had its own.
     void shareTimeLimit() { m_sharedStart = Limits::Clock::now(); }
     [[nodiscard]] Result<> commit();
@@ -38,7 +51,8 @@ private:
     };
 
     [[nodiscard]] Result<Written> run(const sql::Statement &statement, sql::Effect effect,
-                                      std::optional<size_t> maxBytes);
+                                      std::optional<size_t> maxBytes, const Witness &witness);
+    [[nodiscard]] Limits nextLimits() const;
     [[nodiscard]] AuditEntry entry(std::span<const sql::Statement> statements) const;
     tl::unexpected<Error> abort(const Error &reason);
 

@@ -7,6 +7,7 @@
 #include "mcp/transport/bridge.h"
 #include "mcp/transport/http_endpoint.h"
 #include "mcp/transport/line_connection.h"
+#include "mcp/undo/undo_store.h"
 
 #include <csignal>
 
@@ -44,8 +45,16 @@ struct Service::Parts {
           connections(options.keychain ? options.keychain : withoutKeychain,
                       options.onStateChanged),
           database(connections, clients, *audit, options.takesDsnArguments),
-          approvals(options.approver, loop, *audit)
+          approvals(options.approver, loop, *audit),
+          allowances(loop, *audit, options.onStateChanged)
     {
+        loop.post([this] { sweepUndoRecords(); });
+    }
+
+    void sweepUndoRecords()
+    {
+        undo.removeExpired();
+        nextSweep = loop.after(std::chrono::hours(1), [this] { sweepUndoRecords(); });
     }
 
     void auditIfNobodyDid(const CallContext &call, std::string_view problem) const
@@ -72,7 +81,10 @@ struct Service::Parts {
     ConnectionDirectory connections;
     DatabaseAccess database;
     ApprovalQueue approvals;
-    WriteDesk writes{database, approvals, loop};
+    Allowances allowances;
+    UndoStore undo{home.undoFolder()};
+    EventLoop::Timer nextSweep;
+    WriteDesk writes{database, approvals, allowances, undo, *audit, loop};
     Registry builtIns;
     Dispatcher dispatcher{loop, [this](const CallContext &call, std::string_view problem) {
                               auditIfNobodyDid(call, problem);
@@ -119,7 +131,14 @@ void Service::apply(const Settings &settings, const std::vector<std::string> &ne
     Parts &parts = *m_parts;
     parts.writes.setPatience(std::chrono::seconds(settings.approvalWaitSeconds),
                              std::chrono::seconds(settings.approvalTimeoutSeconds));
+    parts.audit->apply(settings, newDsns);
     parts.clients.apply(settings);
+    parts.allowances.revokeWhere([&](const Allowances::Allowance &allowance) {
+        const ConnectionSettings *connection = settings.connection(allowance.target.connection);
+        return !parts.clients.refresh(allowance.caller) || !connection
+               || connection->mode == QueryMode::ReadOnly
+               || connection->environment != allowance.target.environment;
+    });
     // Closing sessions and cancelling statements can wait for a server.
     parts.loop.post([&parts,
                      previous = parts.connections.apply(settings.connections, newDsns)]() mutable {
@@ -212,6 +231,21 @@ DatabaseAccess &Service::database()
 ApprovalQueue &Service::approvals()
 {
     return m_parts->approvals;
+}
+
+Allowances &Service::allowances()
+{
+    return m_parts->allowances;
+}
+
+AuditLog &Service::audit()
+{
+    return *m_parts->audit;
+}
+
+UndoStore &Service::undoRecords()
+{
+    return m_parts->undo;
 }
 
 WriteDesk &Service::writes()

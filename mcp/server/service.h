@@ -7,8 +7,10 @@
 
 namespace countersign {
 
+class Allowances;
 class ApprovalQueue;
 class ClientDirectory;
+class UndoStore;
 class WriteDesk;
 
 // The embedded server, whole: what the desktop app and the standalone server have in common.
@@ -18,7 +20,8 @@ public:
     struct Options {
         Approver &approver;
         KeychainLookup keychain; // Empty: connections in the keychain cannot be used.
-        // From any thread: a connection's state changed, or a client called for the first time.
+        // From any thread: a connection's state or an allowance changed, or a client called for the
+        // first time.
         Task onStateChanged;
         // From any thread: the app was launched a second time.
         Task onShowRequested;
@@ -51,6 +54,9 @@ public:
     [[nodiscard]] EventLoop &loop();
     [[nodiscard]] DatabaseAccess &database();
     [[nodiscard]] ApprovalQueue &approvals();
+    [[nodiscard]] Allowances &allowances();
+    [[nodiscard]] AuditLog &audit();
+    [[nodiscard]] UndoStore &undoRecords();
     [[nodiscard]] WriteDesk &writes();
     [[nodiscard]] const ClientDirectory &clients() const;
     [[nodiscard]] const ConnectionDirectory &connections() const;

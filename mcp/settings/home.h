@@ -21,6 +21,7 @@ public:
     [[nodiscard]] const QString &path() const { return m_path; } // Canonical.
     [[nodiscard]] QString settingsFile() const { return m_path + "/settings.json"; }
     [[nodiscard]] QString auditFile() const { return m_path + "/audit.db"; }
+    [[nodiscard]] QString undoFolder() const { return m_path + "/undo"; }
     [[nodiscard]] QString extensionsFolder() const { return m_path + "/extensions"; }
     [[nodiscard]] QString demoFile() const { return m_path + "/demo-shop.db"; }
     [[nodiscard]] QString socketFile() const { return m_path + "/bridge.sock"; }

@@ -10,6 +10,7 @@ namespace countersign {
 namespace scope {
 inline constexpr std::string_view read = "mcp:read";
 inline constexpr std::string_view write = "mcp:write";
+inline constexpr std::string_view admin = "mcp:admin";
 } // namespace scope
 
 // Each in rising order of what it lets happen.
@@ -57,6 +58,7 @@ struct Settings {
     int port = 7417;
     int approvalWaitSeconds = 50;
     int approvalTimeoutSeconds = 600;
+    int auditRetentionDays = 90;
     std::vector<ConnectionSettings> connections;
     std::vector<ClientSettings> clients;
     std::vector<ExtensionSettings> extensions; // Those enabled, in load order.

@@ -23,7 +23,8 @@ struct NumberKey {
 constexpr NumberKey<Settings> topNumbers[] = {
     {"port", &Settings::port, 0, 65535},
     {"approval_wait_seconds", &Settings::approvalWaitSeconds, 0, 3600},
-    {"approval_timeout_seconds", &Settings::approvalTimeoutSeconds, 1, 86400}};
+    {"approval_timeout_seconds", &Settings::approvalTimeoutSeconds, 1, 86400},
+    {"audit_retention_days", &Settings::auditRetentionDays, 1, 36500}};
 
 constexpr NumberKey<ConnectionSettings> connectionNumbers[] = {
     {"max_rows", &ConnectionSettings::maxRows, 1, 10'000'000},

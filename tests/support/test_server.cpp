@@ -2,6 +2,7 @@
 
 #include "mcp/audit/audit_store.h"
 #include "mcp/base/crypto.h"
+#include "mcp/base/text.h"
 #include "mcp/protocol/revisions.h"
 
 namespace countersign::testing {
@@ -12,6 +13,17 @@ void ScriptedApprover::show(std::shared_ptr<const ApprovalRequest> request, Deci
     m_open.push_back(request->id);
     m_untaken.push_back({std::move(request), std::move(decide)});
     ++m_shown;
+    m_changed.notify_all();
+}
+
+void ScriptedApprover::fillIn(const std::string &id, std::shared_ptr<const Preview> preview)
+{
+    const std::scoped_lock lock(m_mutex);
+    for (Asked &asked : m_untaken) {
+        if (asked.request->id == id)
+            asked.preview = preview;
+    }
+    m_changed.notify_all();
 }
 
 void ScriptedApprover::dismiss(const std::string &id)
@@ -28,10 +40,16 @@ size_t ScriptedApprover::openCount()
 
 ScriptedApprover::Asked ScriptedApprover::next()
 {
-    Asked asked{std::make_shared<ApprovalRequest>(), [](const Decision &) {}};
+    Asked asked{std::make_shared<ApprovalRequest>(), [](const Decision &) {},
+                std::make_shared<Preview>()};
     const auto take = [&] {
-        const std::scoped_lock lock(m_mutex);
-        if (m_untaken.empty())
+        std::unique_lock lock(m_mutex);
+        const auto isReady = [this] {
+            return !m_untaken.empty()
+                   && (!m_untaken.front().request->awaitsPreview || m_untaken.front().preview
+                       || !contains(m_open, m_untaken.front().request->id));
+        };
+        if (!m_changed.wait_for(lock, std::chrono::milliseconds(20), isReady))
             return false;
         asked = m_untaken.front();
         m_untaken.pop_front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mcp/preview/preview.h"
 #include "mcp/server/service.h"
 #include "tests/support/http_client.h"
 
@@ -15,20 +16,23 @@ public:
     struct Asked {
         std::shared_ptr<const ApprovalRequest> request;
         Decide decide;
+        std::shared_ptr<const Preview> preview;
 
         void approve() const { decide(Decision::approvedByPerson()); }
     };
 
     void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) override;
+    void fillIn(const std::string &id, std::shared_ptr<const Preview> preview) override;
     void dismiss(const std::string &id) override;
 
-    // Waits for the oldest request that the test has not taken yet.
+    // Waits for the oldest request that the test has not taken yet, and for its preview.
     [[nodiscard]] Asked next();
     [[nodiscard]] size_t openCount();
     [[nodiscard]] size_t shownCount() const { return m_shown; }
 
 private:
     std::mutex m_mutex;
+    std::condition_variable m_changed;
     std::deque<Asked> m_untaken;
     std::atomic<size_t> m_shown = 0;
     std::vector<std::string> m_open;

@@ -18,6 +18,18 @@ void WaitingApprovals::show(std::shared_ptr<const ApprovalRequest> request, Deci
     QMetaObject::invokeMethod(this, add, Qt::QueuedConnection);
 }
 
+void WaitingApprovals::fillIn(const std::string &id, std::shared_ptr<const Preview> preview)
+{
+    const auto fill = [this, id, preview = std::move(preview)] {
+        for (Entry &entry : m_entries) {
+            if (entry.request->id == id)
+                entry.preview = preview;
+        }
+        emit changed();
+    };
+    QMetaObject::invokeMethod(this, fill, Qt::QueuedConnection);
+}
+
 void WaitingApprovals::dismiss(const std::string &id)
 {
     QMetaObject::invokeMethod(this, [this, id] { remove(id); }, Qt::QueuedConnection);

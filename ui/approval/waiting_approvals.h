@@ -19,9 +19,11 @@ public:
         std::shared_ptr<const ApprovalRequest> request;
         std::shared_ptr<const SqlListing> listing;
         Decide decide;
+        std::shared_ptr<const Preview> preview;
     };
 
     void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) override;
+    void fillIn(const std::string &id, std::shared_ptr<const Preview> preview) override;
     void dismiss(const std::string &id) override;
 
     [[nodiscard]] const std::deque<Entry> &entries() const { return m_entries; }

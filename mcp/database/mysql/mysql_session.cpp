@@ -83,7 +83,7 @@ public:
         return parsed || parsed.error().code == Error::Code::Refused ? Result<>() : parsed;
     }
 
-    Result<> begin(const Limits &limits) override
+    Result<> begin(const Limits &limits, OnRace) override
     {
         m_keptWrites = false;
         m_mayBeIrreversible = false;
@@ -98,6 +98,14 @@ public:
     {
         RETURN_IF_FAILED(requireTransaction());
         return orRollBack(writeInTransaction(statement, sink, limits));
+    }
+
+    Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,
+                             const Limits &limits) override
+    {
+        RETURN_IF_FAILED(requireTransaction());
+        RETURN_IF_FAILED(allowWrites(limits));
+        return m_connection->execute(statement, sink, Surplus::Drain, limits);
     }
 
     Result<> commit(const Limits &limits) override

@@ -30,7 +30,7 @@ public:
         return endRead(m_backend->check(statement, m_isWriting, limits));
     }
 
-    Result<> begin(const Limits &limits) override
+    Result<> begin(const Limits &limits, OnRace) override
     {
         m_isWriting = true;
         // ODBC has no way to clear what triggers may leave on a connection.

@@ -121,10 +121,13 @@ public:
                                     : runReadOnly({m_types.learn(unknownTypes)}, limits);
     }
 
-    Result<> begin(const Limits &limits) override
+    Result<> begin(const Limits &limits, OnRace onRace) override
     {
         m_isWriting = true;
-        return m_pipeline.run(Steps{{"BEGIN ISOLATION LEVEL REPEATABLE READ"}}, limits);
+        return m_pipeline.run(
+            Steps{{onRace == OnRace::Conflict ? "BEGIN ISOLATION LEVEL REPEATABLE READ"
+                                              : "BEGIN ISOLATION LEVEL READ COMMITTED"}},
+            limits);
     }
 
     Result<long long> write(const sql::Admitted &statement, RowSink &sink,
@@ -144,6 +147,27 @@ public:
         };
         RETURN_IF_FAILED(runPinned({}, {{statement.text, statement.params, receive}}, {}, limits));
         return affected;
+    }
+
+    Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,
+                             const Limits &limits) override
+    {
+        PostgreSqlRowReader reader;
+        long long affected = 0;
+        const auto receive = [&](PGresult *result) {
+            if (PQntuples(result) > 0)
+                std::ignore = sink.add(reader.firstRowOf(result));
+            affected = toInteger(PQcmdTuples(result)).value_or(0);
+            return true;
+        };
+        const bool isQuery = statement.effect == sql::Effect::Read;
+        const Result<> outcome =
+            runPinned(isQuery ? Steps{{postgresql::enterRead[0]}} : Steps(),
+                      {{statement.text, statement.params, receive}},
+                      isQuery ? Steps{{postgresql::leaveRead[1]}} : Steps(), limits);
+        if (isQuery && !outcome && outcome.error().code == Error::Code::Database)
+            RETURN_IF_FAILED(leaveRead());
+        return outcome.map([&] { return affected; });
     }
 
     Result<> commit(const Limits &limits) override
@@ -222,9 +246,14 @@ private:
         // Apart, since a cancel for the read would otherwise end the whole transaction.
         const Result<> outcome =
             runPinned({{enterRead[0]}, {enterRead[1]}}, std::move(steps), {}, limits);
-        const Result<> left =
-            m_pipeline.run(Steps{{leaveRead[0]}, {leaveRead[1]}}, cleanUpLimits());
+        const Result<> left = leaveRead();
         return outcome ? left : outcome;
+    }
+
+    Result<> leaveRead()
+    {
+        return m_pipeline.run(Steps{{postgresql::leaveRead[0]}, {postgresql::leaveRead[1]}},
+                              cleanUpLimits());
     }
 
     // A function can change the settings under the statement that calls it.

@@ -126,7 +126,9 @@ Error postgreSqlError(const PGresult *result, size_t prefixLength)
         if (const std::string_view text = field(result, code); !text.empty())
             message += fmt::format(" {}: {}", label, text);
     }
-    return {Error::Code::Database, message.append(adviceFor(state))};
+    const bool lostRace = state == "40001" || state == "40P01";
+    return {lostRace ? Error::Code::Conflict : Error::Code::Database,
+            message.append(adviceFor(state))};
 }
 
 bool endsConnection(const PGresult *error)

@@ -90,7 +90,7 @@ public:
         return {};
     }
 
-    Result<> begin(const Limits &limits) override
+    Result<> begin(const Limits &limits, OnRace) override
     {
         sqlite3_set_last_insert_rowid(handle(), 0);
         return control("BEGIN IMMEDIATE", limits);

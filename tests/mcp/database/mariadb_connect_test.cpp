@@ -115,7 +115,7 @@ private slots:
             auto session =
                 must(openSession(must(parseDsn(m_database->dsn())), {sql::Effect::Write}, {}));
             RowCollector none;
-            must(session->begin({}));
+            must(session->begin({}, Session::OnRace::Conflict));
             must(session->write({"INSERT INTO t VALUES (2)"}, none, {}));
             return session;
         };

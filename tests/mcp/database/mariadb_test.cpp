@@ -285,7 +285,7 @@ private slots:
     {
         const auto session = open(sql::Effect::Write);
         RowCollector none;
-        must(session->begin({}));
+        must(session->begin({}, Session::OnRace::Conflict));
         must(session->write({"DELETE FROM t WHERE id = 1"}, none, {}));
         QCOMPARE(
             must(session->collect("SELECT count(*) FROM (SELECT DISTINCT name FROM t) d", {}, {}))

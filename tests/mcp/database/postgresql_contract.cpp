@@ -133,7 +133,7 @@ void PostgreSqlContract::readsCannotWriteInsideATransaction()
         const std::string text = fmt::format("DELETE FROM t WHERE id = {}", id);
         return must(session->write({text, {}, sql::Effect::Write, "DELETE"}, ignored, {}));
     };
-    must(session->begin({}));
+    must(session->begin({}, Session::OnRace::Conflict));
     QCOMPARE(remove(1), 1);
 
     VERIFY_CONTAINS(problemOf(session->collect("SELECT wipe()", {}, {})), "read-only");

@@ -98,7 +98,7 @@ private slots:
     {
         const auto session = must(openSession(must(parseDsn(dsn())), {sql::Effect::Write}, {}));
         RowCollector ignored;
-        must(session->begin({}));
+        must(session->begin({}, Session::OnRace::Conflict));
         QCOMPARE(must(session->collect("SHOW transaction_isolation", {}, {})).at(0).text(0),
                  "repeatable read");
         must(session->write({"DELETE FROM t WHERE id = 1"}, ignored, {}));

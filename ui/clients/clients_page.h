@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QWidget>
+
+namespace countersign::ui {
+
+class AppState;
+
+class ClientsPage final : public QWidget {
+public:
+    explicit ClientsPage(AppState &) {}
+};
+
+} // namespace countersign::ui
