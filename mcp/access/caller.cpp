@@ -16,7 +16,8 @@ bool Caller::mayUse(std::string_view connection) const
 
 bool Caller::isSameAs(const Caller &other) const
 {
-    return name == other.name && tokenSha256 == other.tokenSha256 && user == other.user;
+    return name == other.name && tokenSha256 == other.tokenSha256 && user == other.user
+           && realm == other.realm;
 }
 
 } // namespace countersign

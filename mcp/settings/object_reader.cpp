@@ -2,6 +2,8 @@
 
 #include "mcp/base/text.h"
 
+#include <QDateTime>
+#include <QRegularExpression>
 #include <nlohmann/json.hpp>
 
 namespace countersign {
@@ -59,6 +61,13 @@ bool ObjectReader::has(const char *key)
     return !value(key).is_null();
 }
 
+bool ObjectReader::hasObject(const char *key)
+{
+    if (has(key) && !value(key).is_object())
+        reject(key, "must be an object, in braces");
+    return value(key).is_object();
+}
+
 void ObjectReader::require(const char *key)
 {
     if (!has(key))
@@ -92,6 +101,30 @@ void ObjectReader::integer(const char *key, int &target, int least, int most)
                fmt::format("must be a whole number from {} to {}, without quotes", least, most));
 }
 
+void ObjectReader::boolean(const char *key, bool &target)
+{
+    if (value(key).is_boolean())
+        target = value(key).get<bool>();
+    else if (has(key))
+        reject(key, "must be true or false, without quotes");
+}
+
+void ObjectReader::instant(const char *key, std::optional<std::chrono::sys_seconds> &target)
+{
+    if (!has(key))
+        return;
+    // A time without a zone would mean another moment on each machine.
+    static const QRegularExpression form(R"(\A2\d{3}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?\z)");
+    const QString text = QString::fromStdString(uppered(trimmed(stringMember(m_object, key))));
+    const QDateTime parsed =
+        QDateTime::fromString(text.contains('T') ? text : text + "T00:00:00Z", Qt::ISODate);
+    if (form.match(text).hasMatch() && parsed.isValid())
+        target.emplace(std::chrono::seconds(parsed.toSecsSinceEpoch()));
+    else
+        reject(key,
+               R"(must be a date or a time with its zone: "2030-01-31", "2030-01-31T18:00:00Z")");
+}
+
 void ObjectReader::textList(const char *key, std::vector<std::string> &target)
 {
     if (!has(key))
@@ -108,10 +141,14 @@ void ObjectReader::textList(const char *key, std::vector<std::string> &target)
 
 void ObjectReader::objectText(const char *key, std::string &target)
 {
-    if (value(key).is_object())
+    if (hasObject(key))
         target = toJsonText(value(key));
-    else if (has(key))
-        reject(key, "must be an object, in braces");
+}
+
+void ObjectReader::object(const char *key, const Read &readMembers)
+{
+    if (hasObject(key))
+        ObjectReader(value(key), fmt::format("{}{}.", m_path, key), m_problem).readAll(readMembers);
 }
 
 void ObjectReader::eachObject(const char *key, const Read &readItem)

@@ -2,6 +2,7 @@
 
 #include "mcp/base/json.h"
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -23,8 +24,11 @@ public:
     // Each leaves `target` as it is if the key is missing or null.
     void text(const char *key, std::string &target);
     void integer(const char *key, int &target, int least, int most);
+    void boolean(const char *key, bool &target);
+    void instant(const char *key, std::optional<std::chrono::sys_seconds> &target);
     void textList(const char *key, std::vector<std::string> &target);
     void objectText(const char *key, std::string &target);
+    void object(const char *key, const Read &readMembers);
     void eachObject(const char *key, const Read &readItem);
 
     template <typename Enum>
@@ -41,6 +45,7 @@ private:
     ObjectReader(const Json &object, std::string path, std::string &problem);
     void readAll(const Read &readMembers);
     [[nodiscard]] const Json &value(const char *key);
+    [[nodiscard]] bool hasObject(const char *key);
     [[nodiscard]] std::optional<size_t> choiceIndex(const char *key,
                                                     const std::vector<std::string> &names);
 

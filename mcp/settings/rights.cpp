@@ -29,6 +29,8 @@ Rights rightsOf(const Settings &settings, const CodeDigest &codeDigest)
         if (std::string token = currentTokenSha256(client); !token.empty())
             rights.tokens[lowered(client.name)] = std::move(token);
     }
+    if (settings.oauth)
+        rights.settings.oauth->connections = settings.connectionsAmong(settings.oauth->connections);
     for (const ExtensionSettings &extension : settings.extensions)
         rights.code[lowered(extension.module)] = codeDigest(extension.module);
     return rights;

@@ -83,6 +83,7 @@ void confirmClient(Rights &confirmed, const Settings &before, const Rights &afte
         copyDigest(after.tokens, confirmed.tokens, now.name);
     if (old) {
         takeAddedScopes(next.scopes, old->scopes, now.scopes);
+        takeIfEdited(next, *old, now, &ClientSettings::expiry);
         // The list as written: it may have been lying in wait for a connection of that name.
         const Names had = old->connections.value_or(before.connectionsOf(*old));
         std::ranges::copy_if(*now.connections, std::back_inserter(*next.connections),

@@ -6,7 +6,8 @@
 // hold more than the file does; review() trims it.
 namespace countersign {
 
-// Adds what differs between `before` and `after`, and nothing that was waiting already.
+// Adds what differs between `before` and `after`, and nothing that was waiting already. The
+// window does not edit OAuth, so that is left as it is.
 void confirmEdit(Rights &confirmed, const Settings &before, const Rights &after);
 void confirmAll(Rights &confirmed, const Rights &wanted);
 void renameConnection(Rights &confirmed, const std::string &from, const std::string &to);

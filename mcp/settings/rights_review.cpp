@@ -53,6 +53,18 @@ std::string configOf(const ExtensionSettings &extension)
                                     : "configuration " + mark(sha256Hex(extension.config));
 }
 
+std::string termsOf(const OAuthSettings &oauth)
+{
+    const std::string account =
+        oauth.impersonates
+            ? fmt::format("the role in the claim {} (it allows {})", jsonString(oauth.roleClaim),
+                          listed("role", oauth.allowedRoles))
+            : "each connection's own account";
+    return fmt::format("whoever has a token from {} for {} may use {} at {}, as {}", oauth.issuer,
+                       jsonString(oauth.expectedAudience()),
+                       listed("connection", oauth.connections), oauth.resource, account);
+}
+
 // Takes out of `names` those that are not in `confirmed`, and returns them.
 template <typename Equals = std::equal_to<>>
 Names takeOutNew(Names &names, const Names &confirmed, Equals equals = {})
@@ -78,6 +90,7 @@ public:
         allowed.connections.clear();
         allowed.clients.clear();
         allowed.extensions.clear();
+        allowed.oauth.reset();
         m_review.confirmed.settings = allowed;
         for (const ConnectionSettings &connection : m_wanted.settings.connections)
             check(connection);
@@ -85,6 +98,8 @@ public:
             check(client);
         for (const ExtensionSettings &extension : m_wanted.settings.extensions)
             check(extension);
+        if (m_wanted.settings.oauth)
+            check(*m_wanted.settings.oauth);
         return std::move(m_review);
     }
 
@@ -155,6 +170,11 @@ private:
         sayGained(who, "scope", takeOutNew(client.scopes, old->scopes));
         sayGained(who, "connection",
                   takeOutNew(*client.connections, *old->connections, equalsIgnoringCase));
+        if (old->expiry && client.expiry.value_or(Instant::max()) > *old->expiry) {
+            say("{} expires {} instead of at {}.", who,
+                client.expiry ? "at " + toString(*client.expiry) : "never", toString(*old->expiry));
+            client.expiry = old->expiry;
+        }
 
         m_review.confirmed.settings.clients.push_back(client);
         // Replacing a token revokes it, so the record forgets the old one.
@@ -190,6 +210,21 @@ private:
         extension.connection = old->connection;
         copyDigest(m_confirmed.code, m_review.confirmed.code, extension.module);
         m_review.confirmed.settings.extensions.push_back(std::move(extension));
+    }
+
+    void check(OAuthSettings oauth)
+    {
+        const std::optional<OAuthSettings> &old = m_confirmed.settings.oauth;
+        // Turning impersonation on counts too: a role may hold more than the account does.
+        if (!old || old->realm() != oauth.realm()) {
+            say("OAuth is {}: {}.", old ? "changed" : "turned on", termsOf(oauth));
+            m_review.confirmed.settings.oauth = old;
+            return;
+        }
+        sayGained("OAuth", "connection",
+                  takeOutNew(oauth.connections, old->connections, equalsIgnoringCase));
+        sayGained("OAuth", "role", takeOutNew(oauth.allowedRoles, old->allowedRoles));
+        m_review.allowed.oauth = m_review.confirmed.settings.oauth = std::move(oauth);
     }
 
     const Rights &m_wanted;

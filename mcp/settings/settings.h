@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@ inline constexpr std::string_view admin = "mcp:admin";
 enum class QueryMode { ReadOnly, ReadWrite, Admin };
 enum class Environment { Production, Staging, Development };
 
+using Instant = std::chrono::sys_seconds;
+
+[[nodiscard]] Instant currentInstant();
+[[nodiscard]] std::string toString(Instant instant); // ISO 8601, in UTC.
 [[nodiscard]] std::string_view toString(QueryMode mode);
 [[nodiscard]] std::string_view toString(Environment environment);
 
@@ -41,8 +46,28 @@ struct ClientSettings {
     std::string tokenEnv;
     std::vector<std::string> scopes = {std::string(scope::read)};
     std::optional<std::vector<std::string>> connections; // Nothing: those not in the keychain.
+    std::optional<Instant> expiry;
 
+    [[nodiscard]] bool hasExpired() const { return expiry && *expiry <= currentInstant(); }
     bool operator==(const ClientSettings &) const = default;
+};
+
+struct OAuthSettings {
+    std::string issuer;
+    std::string resource; // This server's URL, as clients know it.
+    std::string audience; // Empty: `resource`.
+    std::vector<std::string> connections;
+    bool impersonates = true;
+    std::string roleClaim; // A claim's name, or a JSON pointer.
+    std::vector<std::string> allowedRoles;
+
+    [[nodiscard]] const std::string &expectedAudience() const
+    {
+        return audience.empty() ? resource : audience;
+    }
+    // Differs whenever other tokens are taken, or the same ones stand for other users.
+    [[nodiscard]] std::string realm() const;
+    bool operator==(const OAuthSettings &) const = default;
 };
 
 struct ExtensionSettings {
@@ -62,6 +87,8 @@ struct Settings {
     std::vector<ConnectionSettings> connections;
     std::vector<ClientSettings> clients;
     std::vector<ExtensionSettings> extensions; // Those enabled, in load order.
+    bool writeConfirmation = true;             // Only the standalone server looks at it.
+    std::optional<OAuthSettings> oauth;
 
     // Null if there is none of that name.
     [[nodiscard]] const ConnectionSettings *connection(std::string_view name) const;
@@ -69,6 +96,9 @@ struct Settings {
     [[nodiscard]] const ExtensionSettings *extension(std::string_view module) const;
 
     [[nodiscard]] std::vector<std::string> connectionsOf(const ClientSettings &client) const;
+    // Those of `names` that exist, as they are spelled here.
+    [[nodiscard]] std::vector<std::string>
+    connectionsAmong(const std::vector<std::string> &names) const;
 
     bool operator==(const Settings &) const = default;
 };

@@ -18,6 +18,8 @@ void eraseFromLists(Settings &settings, std::string_view name)
         if (client.connections)
             eraseName(*client.connections, name);
     }
+    if (settings.oauth)
+        eraseName(settings.oauth->connections, name);
 }
 
 } // namespace
@@ -43,6 +45,8 @@ void renameConnection(Settings &settings, const std::string &from, const std::st
         if (client.connections)
             std::ranges::for_each(*client.connections, rename);
     }
+    if (settings.oauth)
+        std::ranges::for_each(settings.oauth->connections, rename);
     for (ExtensionSettings &extension : settings.extensions)
         rename(extension.connection);
 }

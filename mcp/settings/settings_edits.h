@@ -7,8 +7,8 @@ namespace countersign {
 
 [[nodiscard]] bool holdsName(const std::vector<std::string> &names, std::string_view name);
 
-// Follows through clients' lists and extensions. A client that listed `to` before, when there was
-// no such connection, does not gain it.
+// Follows through OAuth's and clients' lists, and extensions. A client that listed `to` before,
+// when there was no such connection, does not gain it.
 void renameConnection(Settings &settings, const std::string &from, const std::string &to);
 // Adds or replaces it, and gives it to `clients` and to no other.
 void putConnection(Settings &settings, const ConnectionSettings &connection,

@@ -2,6 +2,7 @@
 
 #include "mcp/base/text.h"
 #include "mcp/database/dsn.h"
+#include "mcp/settings/oauth_json.h"
 #include "mcp/settings/object_reader.h"
 
 #include <QRegularExpression>
@@ -118,6 +119,7 @@ ClientSettings readClient(ObjectReader &reader, const Settings &settings)
     readScopes(reader, client.scopes);
     if (reader.has("connections"))
         reader.textList("connections", client.connections.emplace());
+    reader.instant("expires", client.expiry);
 
     const bool isHash =
         client.tokenSha256.size() == 64
@@ -144,6 +146,8 @@ void readSettings(ObjectReader &reader, Settings &settings)
     reader.require("version");
     reader.integer("version", version, 1, 1000);
     readNumbers(reader, settings, topNumbers);
+    reader.boolean("write_confirmation", settings.writeConfirmation);
+    reader.object("oauth", [&](ObjectReader &oauth) { settings.oauth = readOAuth(oauth); });
     reader.eachObject("connections", [&](ObjectReader &item) {
         settings.connections.push_back(readConnection(item, settings));
     });
@@ -176,6 +180,8 @@ std::string clientJson(const ClientSettings &client)
         .raw("scopes", jsonArray(client.scopes, jsonString));
     if (client.connections)
         object.raw("connections", jsonArray(*client.connections, jsonString));
+    if (client.expiry)
+        object.string("expires", toString(*client.expiry));
     return object.finish();
 }
 
@@ -212,9 +218,13 @@ std::string settingsToJson(const Settings &settings)
     JsonObjectText object;
     object.number("version", formatVersion);
     writeNumbers(object, settings, topNumbers);
+    if (!settings.writeConfirmation)
+        object.boolean("write_confirmation", false);
     object.raw("connections", jsonArray(settings.connections, connectionJson))
         .raw("clients", jsonArray(settings.clients, clientJson))
         .raw("extensions", jsonArray(settings.extensions, extensionJson));
+    if (settings.oauth)
+        object.raw("oauth", oauthJson(*settings.oauth));
     const std::string text = object.finish();
     // An extension's config is any text until it has been loaded; loading says what is wrong.
     const auto tree = nlohmann::ordered_json::parse(text, nullptr, false);

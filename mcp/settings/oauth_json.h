@@ -1,0 +1,16 @@
+#pragma once
+
+#include "mcp/settings/settings.h"
+
+// The `oauth` block of settings.json.
+namespace countersign {
+
+class ObjectReader;
+
+[[nodiscard]] OAuthSettings readOAuth(ObjectReader &reader);
+[[nodiscard]] std::string oauthJson(const OAuthSettings &oauth);
+
+// HTTPS, or HTTP that never leaves this computer; with no user, and fit to quote in a header.
+[[nodiscard]] bool isSecureUrl(std::string_view url);
+
+} // namespace countersign
