@@ -3,6 +3,7 @@
 #include "app/termination.h"
 #include "extensions/host/extension_host.h"
 #include "mcp/access/client_directory.h"
+#include "mcp/approval/elicitation_approver.h"
 #include "mcp/base/crypto.h"
 #include "mcp/server/demo.h"
 #include "mcp/server/service.h"
@@ -77,7 +78,7 @@ Result<> serve(const Home &home, const ServeOptions &options)
 {
     Result<Settings> settings = loadSettings(home.settingsFile());
     RETURN_IF_FAILED(settings);
-    AbsentApprover approver;
+    ElicitationApprover approver;
     const auto service =
         Service::open(home, {.approver = approver, .takesDsnArguments = options.takesDsnArguments});
     RETURN_IF_FAILED(service);

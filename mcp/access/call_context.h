@@ -9,6 +9,8 @@
 
 namespace countersign {
 
+class Answerer;
+
 // What every layer may know of the call that it is serving.
 struct CallContext {
     std::shared_ptr<const Caller> caller;
@@ -25,6 +27,9 @@ struct CallContext {
 
     // Set by whoever writes the call's audit entry, so that it gets no second one.
     std::shared_ptr<std::atomic<bool>> isAudited = std::make_shared<std::atomic<bool>>(false);
+
+    // The way to ask the client something. Empty for a call that has no client.
+    std::weak_ptr<Answerer> answerer;
 };
 
 } // namespace countersign

@@ -18,10 +18,4 @@ std::string_view Decision::name() const
     return names[int(kind)];
 }
 
-void AbsentApprover::show(std::shared_ptr<const ApprovalRequest>, Decide decide)
-{
-    decide({Decision::Kind::Denied, "The standalone server has nobody to ask for approval. "
-                                    "Writes need the Countersign desktop app."});
-}
-
 } // namespace countersign

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mcp/approval/waiting_calls.h"
 #include "mcp/gate/database_access.h"
 
 namespace countersign {
@@ -22,6 +23,8 @@ struct ApprovalRequest {
     // Then it cannot be approved before Approver::fillIn().
     bool awaitsPreview = false;
     std::string undoes; // The id of the write that the person asked to take back.
+    // Shared by every copy, and so by every asking about one write.
+    std::shared_ptr<WaitingCalls> calls = std::make_shared<WaitingCalls>();
 };
 
 struct Decision {
@@ -53,14 +56,6 @@ public:
     virtual void fillIn(const std::string &id, std::shared_ptr<const Preview> preview) = 0;
     // The request has ended, in whatever way. It may be said twice, and before show().
     virtual void dismiss(const std::string &id) = 0;
-};
-
-// For a server that has no way to reach a person.
-class AbsentApprover final : public Approver {
-public:
-    void show(std::shared_ptr<const ApprovalRequest> request, Decide decide) override;
-    void fillIn(const std::string &, std::shared_ptr<const Preview>) override {}
-    void dismiss(const std::string &) override {}
 };
 
 } // namespace countersign

@@ -1,6 +1,7 @@
 #include "mcp/protocol/call.h"
 
 #include "mcp/base/text.h"
+#include "mcp/protocol/open_questions.h"
 #include "mcp/protocol/revisions.h"
 
 #include <nlohmann/json.hpp>
@@ -28,15 +29,15 @@ const std::string &serverInfoJson()
 
 std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
                                  std::shared_ptr<const Registry> registry,
-                                 std::shared_ptr<Exchange> exchange, OnEnd onEnd)
+                                 std::shared_ptr<Exchange> exchange, OpenQuestions &questions,
+                                 OnEnd onEnd)
 {
     std::shared_ptr<Call> call(new Call);
-    call->m_idJson = idJsonOf(message);
+    call->attach(message, peer, std::move(exchange));
     call->m_message = std::make_unique<const Json>(std::move(message));
     call->m_isModern = isModern;
     call->m_registry = std::move(registry);
-    call->m_session = peer.session;
-    call->m_exchange = std::move(exchange);
+    call->m_questions = &questions;
     call->m_onEnd = std::move(onEnd);
 
     CallContext &context = call->m_context;
@@ -47,11 +48,22 @@ std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
         stringMember(call->params(), call->method() == "resources/read" ? "uri" : "name");
     context.operation = abbreviated(subject.empty() ? call->method() : subject);
     context.cancellation = call->m_stop.get_token();
+    context.answerer = call;
     call->connectNotifications();
     return call;
 }
 
 Call::~Call() = default;
+
+void Call::attach(const Json &request, const Peer &peer, std::shared_ptr<Exchange> exchange)
+{
+    const Json &requestMeta = member(member(request, "params"), "_meta");
+    m_idJson = idJsonOf(request);
+    m_progressToken = idJsonOf(requestMeta, "progressToken");
+    m_logThreshold = logSeverity(stringMember(requestMeta, meta::logLevel));
+    m_session = peer.session;
+    m_exchange = std::move(exchange);
+}
 
 void Call::connectNotifications()
 {
@@ -59,8 +71,11 @@ void Call::connectNotifications()
                                                          std::optional<double> total,
                                                          std::string_view message) {
         const auto self = weak.lock();
-        const std::string token =
-            self ? idJsonOf(member(self->params(), "_meta"), "progressToken") : "";
+        if (!self)
+            return;
+        std::unique_lock lock(self->m_mutex);
+        const std::string token = self->m_progressToken;
+        lock.unlock();
         if (token.empty() || !std::isfinite(progress) || progress <= self->m_progress)
             return;
         self->m_progress = progress;
@@ -76,9 +91,10 @@ void Call::connectNotifications()
         const auto self = weak.lock();
         if (!self)
             return;
-        const std::optional<int> threshold = logSeverity(
-            self->m_isModern ? stringMember(member(self->params(), "_meta"), meta::logLevel)
-                             : self->m_session->logLevel());
+        std::unique_lock lock(self->m_mutex);
+        const std::optional<int> threshold =
+            self->m_isModern ? self->m_logThreshold : logSeverity(self->m_session->logLevel());
+        lock.unlock();
         if (threshold && logSeverity(level) >= threshold)
             self->notify("notifications/message",
                          JsonObjectText().string("level", level).string("data", message).finish());
@@ -102,33 +118,80 @@ bool Call::mayWrite() const
     return tool && !tool->isReadOnly;
 }
 
+std::string Call::idJson() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_idJson;
+}
+
+std::shared_ptr<ClientSession> Call::session() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_session;
+}
+
+bool Call::send(std::string message)
+{
+    std::unique_lock lock(m_mutex);
+    const std::shared_ptr<Exchange> exchange = m_exchange;
+    lock.unlock();
+    if (exchange)
+        exchange->notify(std::move(message));
+    return exchange != nullptr;
+}
+
 void Call::notify(std::string_view method, std::string_view paramsJson)
 {
-    if (!m_isAnswered)
-        m_exchange->notify(notificationMessage(method, paramsJson));
+    send(notificationMessage(method, paramsJson));
+}
+
+void Call::respond(std::unique_lock<std::mutex> lock, Parts members, std::string_view resultType)
+{
+    const std::shared_ptr<Exchange> exchange = std::move(m_exchange);
+    if (!exchange)
+        return;
+    size_t size = 0;
+    for (const std::string_view part : members)
+        size += part.size();
+    std::string message;
+    message.reserve(size + m_idJson.size() + 200);
+    message.append(R"({"jsonrpc":"2.0","id":)").append(m_idJson).append(R"(,"result":{)");
+    for (const std::string_view part : members)
+        message += part;
+    if (m_isModern) {
+        JsonObjectText resultMeta;
+        resultMeta.raw(meta::serverInfo, serverInfoJson());
+        if (method() == "subscriptions/listen")
+            resultMeta.raw(meta::subscriptionId, m_idJson);
+        message.append(size > 0 ? "," : "")
+            .append(R"("resultType":")")
+            .append(resultType)
+            .append(R"(","_meta":)")
+            .append(resultMeta.finish());
+    }
+    lock.unlock();
+    exchange->respond(std::move(message.append("}}")), 200);
+}
+
+void Call::respond(std::unique_lock<std::mutex> lock, const RpcError &error)
+{
+    const std::shared_ptr<Exchange> exchange = std::move(m_exchange);
+    std::string message = errorMessage(m_idJson, error);
+    lock.unlock();
+    // To a legacy client, 404 means that its session has ended.
+    if (exchange)
+        exchange->respond(std::move(message), m_isModern ? error.httpStatus : 200);
 }
 
 void Call::succeed(std::initializer_list<std::string_view> members, std::string_view problem)
 {
-    if (claimResponse()) {
-        size_t size = 0;
+    if (std::unique_lock lock(m_mutex); !m_isParked) {
+        respond(std::move(lock), members, "complete");
+    } else if (!m_keptResponse) {
+        std::string text;
         for (const std::string_view part : members)
-            size += part.size();
-        std::string message;
-        message.reserve(size + m_idJson.size() + 200);
-        message.append(R"({"jsonrpc":"2.0","id":)").append(m_idJson).append(R"(,"result":{)");
-        for (const std::string_view part : members)
-            message += part;
-        if (m_isModern) {
-            JsonObjectText resultMeta;
-            resultMeta.raw(meta::serverInfo, serverInfoJson());
-            if (method() == "subscriptions/listen")
-                resultMeta.raw(meta::subscriptionId, m_idJson);
-            message.append(size > 0 ? "," : "")
-                .append(R"("resultType":"complete","_meta":)")
-                .append(resultMeta.finish());
-        }
-        m_exchange->respond(std::move(message.append("}}")), 200);
+            text += part;
+        m_keptResponse = [this, text](auto held) { respond(std::move(held), {text}, "complete"); };
     }
     end(problem);
 }
@@ -149,17 +212,71 @@ void Call::succeedCacheable(JsonObjectText &result)
 
 void Call::fail(const RpcError &error)
 {
-    // To a legacy client, 404 means that its session has ended.
-    if (claimResponse())
-        m_exchange->respond(errorMessage(m_idJson, error), m_isModern ? error.httpStatus : 200);
+    if (std::unique_lock lock(m_mutex); !m_isParked)
+        respond(std::move(lock), error);
+    else if (!m_keptResponse)
+        m_keptResponse = [this, error](auto held) { respond(std::move(held), error); };
     end(error.message);
 }
 
 void Call::abandon()
 {
-    if (claimResponse())
-        m_exchange->abandon();
+    std::unique_lock lock(m_mutex);
+    const std::shared_ptr<Exchange> exchange = std::move(m_exchange);
+    m_isParked = false;
+    lock.unlock();
+    if (exchange)
+        exchange->abandon();
     interrupt();
+}
+
+bool Call::canAnswer(Question::Kind kind) const
+{
+    if (!m_isModern)
+        return session()->canAnswer(kind);
+    return mayRequireInput(method())
+           && declares(member(member(params(), "_meta"), meta::clientCapabilities), kind);
+}
+
+bool Call::isBeingAsked(std::string_view key) const
+{
+    return m_questions->isOpen(*this, key);
+}
+
+Answerer::Withdraw Call::ask(std::vector<Question> questions, std::chrono::milliseconds patience,
+                             OnAnswers onAnswers)
+{
+    return m_questions->ask(shared_from_this(), std::move(questions), patience,
+                            std::move(onAnswers));
+}
+
+bool Call::park(std::string_view inputRequestsJson, std::string_view state)
+{
+    std::unique_lock lock(m_mutex);
+    if (!m_exchange)
+        return false;
+    m_isParked = true;
+    respond(std::move(lock),
+            {R"("inputRequests":)", inputRequestsJson, R"(,"requestState":)", jsonString(state)},
+            "input_required");
+    return true;
+}
+
+bool Call::resume(const Json &request, const Peer &peer, std::shared_ptr<Exchange> exchange)
+{
+    std::unique_lock lock(m_mutex);
+    if (!std::exchange(m_isParked, false))
+        return false;
+    attach(request, peer, std::move(exchange));
+    if (const auto kept = std::exchange(m_keptResponse, {}))
+        kept(std::move(lock));
+    return true;
+}
+
+bool Call::isParked() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_isParked;
 }
 
 void Call::end(std::string_view problem)

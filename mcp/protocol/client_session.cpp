@@ -1,5 +1,8 @@
 #include "mcp/protocol/client_session.h"
 
+#include "mcp/base/text.h"
+#include "mcp/protocol/message.h"
+
 #include <utility>
 
 namespace countersign {
@@ -10,10 +13,39 @@ std::string_view ClientSession::revision() const
     return m_revision;
 }
 
-void ClientSession::setRevision(std::string_view knownRevision)
+void ClientSession::shakeHands(std::string_view knownRevision, const Json &clientCapabilities)
 {
+    using enum Question::Kind;
     const std::scoped_lock lock(m_mutex);
     m_revision = knownRevision;
+    m_answerable = {Form, Sampling, Roots};
+    std::erase_if(m_answerable, [&](auto kind) { return !declares(clientCapabilities, kind); });
+}
+
+bool ClientSession::canAnswer(Question::Kind kind) const
+{
+    const std::scoped_lock lock(m_mutex);
+    return contains(m_answerable, kind);
+}
+
+bool ClientSession::watch(std::string_view uri)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_watched.size() < maxWatchedResources && uri.size() <= maxWatchedUriBytes)
+        m_watched.emplace(uri);
+    return contains(m_watched, uri);
+}
+
+void ClientSession::unwatch(std::string_view uri)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_watched.erase(std::string(uri));
+}
+
+std::set<std::string> ClientSession::watchedResources() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_watched;
 }
 
 std::string ClientSession::logLevel() const

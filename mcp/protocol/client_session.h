@@ -1,13 +1,17 @@
 #pragma once
 
+#include "mcp/access/answerer.h"
 #include "mcp/protocol/exchange.h"
 
 #include <chrono>
 #include <memory>
 #include <mutex>
-#include <vector>
+#include <set>
 
 namespace countersign {
+
+inline constexpr size_t maxWatchedResources = 100;
+inline constexpr size_t maxWatchedUriBytes = 2 << 10;
 
 // The scope in which a client's request ids are unique, and what a legacy handshake settled.
 // A modern request over HTTP has one to itself.
@@ -15,7 +19,13 @@ class ClientSession {
 public:
     // Empty before the handshake.
     [[nodiscard]] std::string_view revision() const;
-    void setRevision(std::string_view knownRevision);
+    void shakeHands(std::string_view knownRevision, const Json &clientCapabilities);
+    [[nodiscard]] bool canAnswer(Question::Kind kind) const;
+
+    // False past either limit.
+    [[nodiscard]] bool watch(std::string_view uri);
+    void unwatch(std::string_view uri);
+    [[nodiscard]] std::set<std::string> watchedResources() const;
 
     [[nodiscard]] std::string logLevel() const;
     void setLogLevel(std::string level);
@@ -31,6 +41,8 @@ public:
 private:
     mutable std::mutex m_mutex;
     std::string_view m_revision;
+    std::vector<Question::Kind> m_answerable;
+    std::set<std::string> m_watched;
     std::string m_logLevel = "info";
     std::shared_ptr<Exchange> m_stream;
     std::vector<std::pair<std::string, std::chrono::steady_clock::time_point>> m_earlyCancels;

@@ -11,6 +11,7 @@ namespace countersign {
 namespace {
 
 constexpr std::string_view changingLists[] = {"tools", "resources", "prompts"};
+constexpr std::string_view resourceUpdated = "notifications/resources/updated";
 
 void refuse(const Json &message, const RpcError &error, Exchange &exchange)
 {
@@ -24,10 +25,45 @@ bool isSubscribed(const Call &subscription, std::string_view list)
            == true;
 }
 
+// Those of the resources that it names that exist, as far as the limits go.
+std::vector<std::string_view> watchedBy(const Call &subscription)
+{
+    std::vector<std::string_view> watched;
+    for (const Json &uri :
+         member(member(subscription.params(), "notifications"), "resourceSubscriptions")) {
+        if (!uri.is_string() || watched.size() == maxWatchedResources)
+            break;
+        const auto &text = uri.get_ref<const std::string &>();
+        if (text.size() <= maxWatchedUriBytes && subscription.registry().resourceAt(text))
+            watched.push_back(text);
+    }
+    return watched;
+}
+
 JsonObjectText paramsFor(const Call &subscription)
 {
     return std::move(JsonObjectText().raw(
         "_meta", JsonObjectText().raw(meta::subscriptionId, subscription.idJson()).finish()));
+}
+
+void announceTo(const ClientSession &session)
+{
+    for (const std::string_view list : changingLists)
+        session.notify(notificationMessage(fmt::format("notifications/{}/list_changed", list)));
+    for (const std::string &uri : session.watchedResources())
+        session.notify(
+            notificationMessage(resourceUpdated, JsonObjectText().string("uri", uri).finish()));
+}
+
+void announceTo(Call &subscription)
+{
+    for (const std::string_view list : changingLists) {
+        if (isSubscribed(subscription, list))
+            subscription.notify(fmt::format("notifications/{}/list_changed", list),
+                                paramsFor(subscription).finish());
+    }
+    for (const std::string_view uri : watchedBy(subscription))
+        subscription.notify(resourceUpdated, paramsFor(subscription).string("uri", uri).finish());
 }
 
 void runHandler(const Method &method, Call &call)
@@ -59,8 +95,7 @@ Dispatcher::Accepted Dispatcher::receive(Json message, const Peer &peer,
     }
     const std::string_view method = stringMember(message, "method");
     if (!message.contains("method") || !message.contains("id")) {
-        if (method == "notifications/cancelled")
-            cancelRequest(message, peer);
+        takeOneWay(message, peer);
         exchange->acknowledge();
         return {};
     }
@@ -73,7 +108,24 @@ Dispatcher::Accepted Dispatcher::receive(Json message, const Peer &peer,
         refuse(message, inEra.error(), *exchange);
         return {};
     }
-    return start(std::move(message), modern, peer, exchange);
+    if (!modern || member(member(message, "params"), "requestState").is_null())
+        return start(std::move(message), modern, peer, exchange);
+    const auto resumed = m_questions.resume(message, peer, exchange);
+    if (resumed)
+        return {{}, {*resumed}};
+    refuse(message, resumed.error(), *exchange);
+    return {};
+}
+
+void Dispatcher::takeOneWay(const Json &message, const Peer &peer)
+{
+    const std::string_view method = stringMember(message, "method");
+    if (!message.contains("method"))
+        m_questions.takeResponse(message, peer);
+    else if (method == "notifications/cancelled")
+        cancelRequest(message, peer);
+    else if (method == reconnectedMethod)
+        announceListChanges(peer.session);
 }
 
 Dispatcher::Accepted Dispatcher::receiveBatch(Json messages, const Peer &peer,
@@ -102,7 +154,7 @@ Dispatcher::Accepted Dispatcher::start(Json request, bool isModern, const Peer &
                                        const std::shared_ptr<Exchange> &exchange)
 {
     const auto call =
-        Call::make(std::move(request), isModern, peer, m_registry.get(), exchange,
+        Call::make(std::move(request), isModern, peer, m_registry.get(), exchange, m_questions,
                    [this](Call &ended, std::string_view problem) { release(ended, problem); });
     const Method *method = findMethod(call->method(), isModern);
     const bool isSubscription = isModern && call->method() == "subscriptions/listen";
@@ -111,11 +163,8 @@ Dispatcher::Accepted Dispatcher::start(Json request, bool isModern, const Peer &
                     fmt::format("There is no method \"{}\".", abbreviated(call->method())), 404});
         return {};
     }
-    if (!admit(call)) {
-        call->fail({RpcError::TooManyCalls,
-                    fmt::format("This client has {} calls in flight, which is the limit.",
-                                maxCallsInFlightPerClient),
-                    429});
+    if (const RpcResult<> admitted = admit(call); !admitted) {
+        call->fail(admitted.error());
         return {};
     }
     if (peer.session->takeEarlyCancel(call->idJson()))
@@ -129,21 +178,28 @@ Dispatcher::Accepted Dispatcher::start(Json request, bool isModern, const Peer &
     return {{}, {call}};
 }
 
-bool Dispatcher::admit(const std::shared_ptr<Call> &call)
+RpcResult<> Dispatcher::admit(const std::shared_ptr<Call> &call)
 {
     const std::scoped_lock lock(m_mutex);
+    if (m_isClosed)
+        return tl::unexpected(RpcError{RpcError::ShuttingDown,
+                                       "Countersign is shutting down. The call did not run.", 503});
     const auto isSameClients = [&call](const auto &other) {
         return other->context().caller->isSameAs(*call->context().caller);
     };
     if (m_calls.size() >= maxCallsInFlightPerClient
         && size_t(std::ranges::count_if(m_calls, isSameClients)) >= maxCallsInFlightPerClient)
-        return false;
+        return tl::unexpected(
+            RpcError{RpcError::TooManyCalls,
+                     fmt::format("This client has {} calls in flight, which is the limit.",
+                                 maxCallsInFlightPerClient),
+                     429});
     m_calls.push_back(call);
     if (call->method() == "initialize" && call->session()->revision().empty()) {
         std::erase_if(m_legacySessions, std::mem_fn(&std::weak_ptr<ClientSession>::expired));
         m_legacySessions.push_back(call->session());
     }
-    return true;
+    return {};
 }
 
 void Dispatcher::release(Call &call, std::string_view problem)
@@ -183,6 +239,8 @@ void Dispatcher::listen(const std::shared_ptr<Call> &call)
         if (isSubscribed(*call, list))
             honoured.boolean(fmt::format("{}ListChanged", list), true);
     }
+    if (const auto watched = watchedBy(*call); !watched.empty())
+        honoured.raw("resourceSubscriptions", jsonArray(watched, jsonString));
     const std::scoped_lock lock(m_mutex);
     call->notify("notifications/subscriptions/acknowledged",
                  paramsFor(*call).raw("notifications", honoured.finish()).finish());
@@ -196,24 +254,36 @@ void Dispatcher::setRegistry(Registry registry)
     announceListChanges();
 }
 
-void Dispatcher::announceListChanges()
+void Dispatcher::announceListChanges(const std::shared_ptr<ClientSession> &only)
 {
-    const auto subscriptions =
-        callsWhere([this](const Call &call) { return m_subscriptions.contains(&call); });
     std::unique_lock lock(m_mutex);
     const auto sessions = m_legacySessions;
     lock.unlock();
-    for (const std::string_view list : changingLists) {
-        const std::string method = fmt::format("notifications/{}/list_changed", list);
-        for (const auto &weak : sessions) {
-            if (const auto session = weak.lock())
-                session->notify(notificationMessage(method));
-        }
-        for (const auto &subscription : subscriptions) {
-            if (isSubscribed(*subscription, list))
-                subscription->notify(method, paramsFor(*subscription).finish());
-        }
+    for (const auto &weak : sessions) {
+        if (const auto session = weak.lock(); session && (!only || session == only))
+            announceTo(*session);
     }
+    for (const auto &subscription : subscriptions()) {
+        if (!only || subscription->session() == only)
+            announceTo(*subscription);
+    }
+}
+
+void Dispatcher::endSession(const std::shared_ptr<ClientSession> &session)
+{
+    m_questions.endSession(session);
+}
+
+void Dispatcher::close()
+{
+    m_isClosed = true;
+    for (const auto &subscription : subscriptions())
+        subscription->interrupt();
+}
+
+std::vector<std::shared_ptr<Call>> Dispatcher::subscriptions() const
+{
+    return callsWhere([this](const Call &call) { return m_subscriptions.contains(&call); });
 }
 
 std::vector<std::shared_ptr<Call>> Dispatcher::callsWhere(const CallFilter &filter) const

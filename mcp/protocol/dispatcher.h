@@ -2,7 +2,7 @@
 
 #include "mcp/base/event_loop.h"
 #include "mcp/base/snapshot.h"
-#include "mcp/protocol/call.h"
+#include "mcp/protocol/open_questions.h"
 
 #include <condition_variable>
 
@@ -31,7 +31,13 @@ public:
 
     // Calls in flight finish on the registry that they started with.
     void setRegistry(Registry registry);
-    void announceListChanges();
+    // Also says of every watched resource that it may have changed. To one session, or to all.
+    void announceListChanges(const std::shared_ptr<ClientSession> &only = {});
+    // Its client can answer no more questions.
+    void endSession(const std::shared_ptr<ClientSession> &session);
+    // Refuses new calls from now on, and ends the subscriptions.
+    void close();
+    [[nodiscard]] bool isClosed() const { return m_isClosed; }
 
     [[nodiscard]] std::vector<std::shared_ptr<Call>> callsWhere(const CallFilter &filter) const;
     // False if calls are still in flight after `patience`.
@@ -42,14 +48,18 @@ private:
                                         const std::shared_ptr<Exchange> &exchange);
     [[nodiscard]] Accepted start(Json request, bool isModern, const Peer &peer,
                                  const std::shared_ptr<Exchange> &exchange);
-    [[nodiscard]] bool admit(const std::shared_ptr<Call> &call);
+    [[nodiscard]] RpcResult<> admit(const std::shared_ptr<Call> &call);
     void release(Call &call, std::string_view problem);
+    void takeOneWay(const Json &message, const Peer &peer);
+    [[nodiscard]] std::vector<std::shared_ptr<Call>> subscriptions() const;
     void cancelRequest(const Json &notification, const Peer &peer) const;
     void listen(const std::shared_ptr<Call> &call);
 
     EventLoop &m_loop;
     const Observer m_observer;
     Snapshot<Registry> m_registry;
+    OpenQuestions m_questions{m_loop};
+    std::atomic<bool> m_isClosed = false;
 
     mutable std::mutex m_mutex;
     std::condition_variable m_becameIdle;

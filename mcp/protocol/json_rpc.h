@@ -6,6 +6,8 @@
 namespace countersign {
 
 inline constexpr size_t maxMessageBytes = 4 << 20;
+// Our own notification, from a bridge that has reconnected: its client may have missed changes.
+inline constexpr std::string_view reconnectedMethod = "notifications/countersign/reconnected";
 
 struct RpcError {
     enum Code {
@@ -16,9 +18,11 @@ struct RpcError {
         Internal = -32603,
         LegacyUnknownResource = -32002,
         HeaderMismatch = -32020,
+        MissingCapability = -32021,
         UnsupportedVersion = -32022,
         Unauthorized = 401, // Ours, outside the reserved range.
         TooManyCalls = 429,
+        ShuttingDown = 503,
     };
 
     Code code;

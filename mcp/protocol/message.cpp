@@ -115,6 +115,26 @@ RpcResult<> checkModernRequest(const Json &message, const MirroredHeaders *heade
                           .finish());
 }
 
+bool mayRequireInput(std::string_view method)
+{
+    return method == "tools/call" || method == "prompts/get" || method == "resources/read";
+}
+
+std::string_view capabilityFor(Question::Kind kind)
+{
+    constexpr std::string_view names[] = {"elicitation", "sampling", "roots"};
+    return names[int(kind)];
+}
+
+bool declares(const Json &clientCapabilities, Question::Kind kind)
+{
+    const Json &declared = member(clientCapabilities, capabilityFor(kind));
+    // Elicitation that names no mode means forms.
+    return declared.is_object()
+           && (kind != Question::Kind::Form || declared.contains("form")
+               || !declared.contains("url"));
+}
+
 std::string supportedVersionsJson()
 {
     return jsonArray(revision::legacy, jsonString).insert(1, jsonString(revision::modern) + ",");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcp/base/json.h"
+#include "mcp/access/answerer.h"
 #include "mcp/protocol/json_rpc.h"
 
 #include <optional>
@@ -28,5 +28,10 @@ struct MirroredHeaders {
 [[nodiscard]] RpcResult<> checkModernRequest(const Json &message, const MirroredHeaders *headers);
 
 [[nodiscard]] std::string supportedVersionsJson();
+
+// Whether a modern request of this method may be answered with `input_required`.
+[[nodiscard]] bool mayRequireInput(std::string_view method);
+[[nodiscard]] std::string_view capabilityFor(Question::Kind kind);
+[[nodiscard]] bool declares(const Json &clientCapabilities, Question::Kind kind);
 
 } // namespace countersign

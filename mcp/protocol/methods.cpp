@@ -10,8 +10,8 @@ namespace countersign {
 namespace {
 
 constexpr std::string_view capabilitiesJson =
-    R"({"tools":{"listChanged":true},"resources":{"listChanged":true},"prompts":{"listChanged":true},)"
-    R"("completions":{},"logging":{}})";
+    R"({"tools":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},)"
+    R"("prompts":{"listChanged":true},"completions":{},"logging":{}})";
 
 void failWithInvalidParams(Call &call, std::string message)
 {
@@ -22,8 +22,8 @@ void initialize(Call &call)
 {
     const auto *known =
         std::ranges::find(revision::legacy, stringMember(call.params(), "protocolVersion"));
-    call.session()->setRevision(known == revision::legacy.end() ? revision::legacy.front()
-                                                                : *known);
+    call.session()->shakeHands(known == revision::legacy.end() ? revision::legacy.front() : *known,
+                               member(call.params(), "capabilities"));
     call.succeed(JsonObjectText()
                      .string("protocolVersion", call.session()->revision())
                      .raw("capabilities", capabilitiesJson)
@@ -161,29 +161,45 @@ std::string contentJson(std::string_view uri, const Resource &resource,
     return object.string("text", content.data).finish();
 }
 
+void failAsUnknownResource(Call &call, std::string message)
+{
+    call.fail({call.isModern() ? RpcError::InvalidParams : RpcError::LegacyUnknownResource,
+               std::move(message), 200,
+               JsonObjectText().string("uri", stringMember(call.params(), "uri")).finish()});
+}
+
 void readResource(Call &call)
 {
     const std::string_view uri = stringMember(call.params(), "uri");
-    const auto failAsUnknown = [&](std::string message) {
-        call.fail({call.isModern() ? RpcError::InvalidParams : RpcError::LegacyUnknownResource,
-                   std::move(message), 200, JsonObjectText().string("uri", uri).finish()});
-    };
-    const auto &all = call.registry().resources();
-    const auto fitting = std::ranges::find_if(
-        all, [uri](const Resource &other) { return other.match(uri).has_value(); });
-    if (fitting == all.end())
-        return failAsUnknown("There is no such resource.");
-    // A fixed address goes before a template that also fits it.
-    const Resource *fixed = call.registry().resource(uri);
-    const Resource &resource = fixed && !fixed->isTemplate() ? *fixed : *fitting;
+    const Resource *resource = call.registry().resourceAt(uri);
+    if (!resource)
+        return failAsUnknownResource(call, "There is no such resource.");
 
-    const Result<ResourceContent> content = resource.read(call.context(), *resource.match(uri));
+    const Result<ResourceContent> content = resource->read(call.context(), *resource->match(uri));
     if (!content && content.error().code == Error::Code::NotFound)
-        return failAsUnknown(content.error().message);
+        return failAsUnknownResource(call, content.error().message);
     if (!content)
         return call.fail({RpcError::Internal, content.error().message});
     call.succeedCacheable(
-        JsonObjectText().raw("contents", "[" + contentJson(uri, resource, *content) + "]"));
+        JsonObjectText().raw("contents", "[" + contentJson(uri, *resource, *content) + "]"));
+}
+
+void subscribe(Call &call)
+{
+    const std::string_view uri = stringMember(call.params(), "uri");
+    if (!call.registry().resourceAt(uri))
+        return failAsUnknownResource(call, "There is no such resource.");
+    if (!call.session()->watch(uri))
+        return failWithInvalidParams(
+            call, fmt::format("The limit is {} subscriptions, to addresses of up to {} KiB.",
+                              maxWatchedResources, maxWatchedUriBytes >> 10));
+    call.succeed({});
+}
+
+void unsubscribe(Call &call)
+{
+    call.session()->unwatch(stringMember(call.params(), "uri"));
+    call.succeed({});
 }
 
 void getPrompt(Call &call)
@@ -249,6 +265,8 @@ constexpr Method methods[] = {{"tools/call", Both, callTool, true},
                               {"server/discover", Modern, discover},
                               {"initialize", Legacy, initialize},
                               {"ping", Legacy, ping},
+                              {"resources/subscribe", Legacy, subscribe},
+                              {"resources/unsubscribe", Legacy, unsubscribe},
                               {"logging/setLevel", Legacy, setLogLevel}};
 
 } // namespace

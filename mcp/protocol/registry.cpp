@@ -137,6 +137,16 @@ const Resource *Registry::resource(std::string_view uriOrTemplate) const
     return findBy(m_resources, &Resource::uri, uriOrTemplate);
 }
 
+const Resource *Registry::resourceAt(std::string_view uri) const
+{
+    // A fixed address goes before a template that also fits it.
+    if (const Resource *fixed = resource(uri); fixed && !fixed->isTemplate())
+        return fixed;
+    const auto fitting = std::ranges::find_if(
+        m_resources, [uri](const Resource &other) { return other.match(uri).has_value(); });
+    return fitting == m_resources.end() ? nullptr : &*fitting;
+}
+
 const Prompt *Registry::prompt(std::string_view name) const
 {
     return findBy(m_prompts, &Prompt::name, name);

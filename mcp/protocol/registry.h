@@ -95,6 +95,7 @@ public:
     // Null if there is none.
     [[nodiscard]] const RegisteredTool *tool(std::string_view name) const;
     [[nodiscard]] const Resource *resource(std::string_view uriOrTemplate) const;
+    [[nodiscard]] const Resource *resourceAt(std::string_view uri) const; // Fits templates too.
     [[nodiscard]] const Prompt *prompt(std::string_view name) const;
 
     std::string instructions;

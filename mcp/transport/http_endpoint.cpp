@@ -179,6 +179,7 @@ void HttpEndpoint::end(const std::shared_ptr<ClientSession> &session)
     for (const auto &call :
          m_dispatcher.callsWhere([&](const Call &other) { return other.session() == session; }))
         call->interrupt();
+    m_dispatcher.endSession(session);
     if (const auto stream = session->setStream(nullptr))
         stream->abandon();
 }

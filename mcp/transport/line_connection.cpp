@@ -125,6 +125,7 @@ private:
             }
         };
         interrupt(false);
+        m_dispatcher.endSession(m_session);
         m_output->grace = m_loop.after(graceForReads, [interrupt] { interrupt(true); });
         m_output->inputHasEnded = true;
         m_session->setStream(nullptr);
