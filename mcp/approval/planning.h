@@ -10,6 +10,7 @@ struct WriteOrder {
     std::string connection;
     std::vector<sql::Statement> statements;
     std::string reason;
+    bool mayAdminister = false; // Only the built-in tool may, and never an extension.
 };
 
 struct PlannedWrite {

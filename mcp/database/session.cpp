@@ -1,5 +1,7 @@
 #include "mcp/database/session.h"
 
+#include "mcp/sql/admin_statement.h"
+
 namespace countersign {
 
 Result<long long> Session::runOwn(const sql::Admitted &statement, RowSink &sink,
@@ -8,6 +10,16 @@ Result<long long> Session::runOwn(const sql::Admitted &statement, RowSink &sink,
     if (statement.effect == sql::Effect::Write)
         return write(statement, sink, limits);
     return read(statement, sink, limits).map([] { return 0LL; });
+}
+
+Result<> Session::checkAdmin(const sql::AdminStatement &, const Limits &)
+{
+    return sql::refuseAdminOverOdbc();
+}
+
+Result<long long> Session::administer(const sql::AdminStatement &, RowSink &, const Limits &)
+{
+    return sql::refuseAdminOverOdbc();
 }
 
 Result<std::vector<Row>> Session::collect(std::string text, std::vector<sql::Value> params,

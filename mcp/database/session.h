@@ -9,6 +9,13 @@
 
 namespace countersign {
 
+namespace sql {
+struct AdminStatement;
+}
+
+// DDL that waits for a lock holds up everyone who comes after it.
+inline constexpr std::chrono::seconds adminLockWait{3};
+
 // One native connection; all that an engine implements, with its Catalog. It is used by one thread
 // at a time, though not always the same one.
 //
@@ -43,6 +50,14 @@ public:
     // After a rollback or a failed commit: whether changes may remain all the same, as they do in
     // MySQL's non-transactional tables.
     [[nodiscard]] virtual bool keptWrites() const { return false; }
+
+    // As check(), for DDL or maintenance.
+    [[nodiscard]] virtual Result<> checkAdmin(const sql::AdminStatement &statement,
+                                              const Limits &limits);
+    // Runs and commits it, and waits for no lock longer than adminLockWait. Only CommitUnknown
+    // means that some or all of it may have taken effect.
+    [[nodiscard]] virtual Result<long long> administer(const sql::AdminStatement &statement,
+                                                       RowSink &sink, const Limits &limits);
 
     // Whether the next call may have it: still connected, as far as is known without a round trip,
     // and with no transaction or state left over.

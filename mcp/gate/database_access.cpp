@@ -5,6 +5,7 @@
 #include "mcp/base/crypto.h"
 #include "mcp/base/text.h"
 #include "mcp/database/result_writer.h"
+#include "mcp/sql/admin_statement.h"
 #include "mcp/sql/admit.h"
 
 namespace countersign {
@@ -239,6 +240,79 @@ Result<std::unique_ptr<Transaction>> DatabaseAccess::begin(const CallContext &ca
     if (!result)
         m_audit.record(entry.ended(result.error()));
     return result;
+}
+
+Result<WriteTarget> DatabaseAccess::checkAdmin(const CallContext &call, std::string_view connection,
+                                               const sql::Statement &statement)
+{
+    AuditEntry entry = AuditEntry::of(call, abbreviated(connection), {&statement, 1});
+    auto result =
+        authorize(call, connection, Effect::Write, entry)
+            .and_then([&](const auto &chosen) -> Result<WriteTarget> {
+                const Limits limits = chosen->limits(call.cancellation);
+                Result<WriteTarget> target = targetOf(*chosen, limits);
+                RETURN_IF_FAILED(target);
+                const auto admitted = admitAdmin(call, *chosen, target->dialect, statement);
+                RETURN_IF_FAILED(admitted);
+                RETURN_IF_FAILED(chosen->lease(Effect::Write, limits, [&](Session &session) {
+                    return session.checkAdmin(*admitted, limits);
+                }));
+                return target;
+            });
+    m_audit.record(result ? entry.ended("checked") : entry.ended(result.error()));
+    return result;
+}
+
+Result<Transaction::Written> DatabaseAccess::administer(const CallContext &call,
+                                                        const WriteTarget &target,
+                                                        const std::string &approvalId,
+                                                        const sql::Statement &statement)
+{
+    AuditEntry entry = AuditEntry::of(call, target.connection, {&statement, 1});
+    entry.approvalId = approvalId;
+    auto result =
+        reauthorize(call, target, entry)
+            .and_then([&](const auto &chosen) -> Result<Transaction::Written> {
+                const auto admitted = admitAdmin(call, *chosen, target.dialect, statement);
+                RETURN_IF_FAILED(admitted);
+                const Limits limits = chosen->limits(call.cancellation);
+                // The check finds a session that has died: the statement itself is never repeated.
+                const auto lease = chosen->lease(Effect::Write, limits, [&](Session &session) {
+                    return session.checkAdmin(*admitted, limits);
+                });
+                RETURN_IF_FAILED(lease);
+                RETURN_IF_FAILED(m_audit.recordNow(AuditEntry(entry).ended("committing")));
+                if (limits.mustStop())
+                    return limits.stopReason();
+                ResultWriter writer(chosen->settings().maxRows, chosen->settings().maxResultBytes);
+                const Result<long long> rows = (*lease)->administer(*admitted, writer, limits);
+                RETURN_IF_FAILED(rows);
+                entry.rows = *rows;
+                return Transaction::Written{writer.finish(*rows), *rows};
+            });
+    // With no preview to differ from, a lost race is a failure, and no reason to ask again.
+    if (!result && result.error().code == Error::Code::Conflict)
+        result.error().code = Error::Code::Database;
+    m_audit.record(result ? entry.ended("committed") : entry.ended(result.error()));
+    return result;
+}
+
+Result<sql::AdminStatement> DatabaseAccess::admitAdmin(const CallContext &call,
+                                                       const Connection &connection,
+                                                       sql::Dialect dialect,
+                                                       const sql::Statement &statement) const
+{
+    Result<sql::AdminStatement> admitted = sql::admitAdmin(dialect, statement);
+    RETURN_IF_FAILED(admitted);
+    if (connection.settings().mode != QueryMode::Admin) {
+        return fail(Error::Code::Refused,
+                    "{} is not allowed: the connection \"{}\" is not in admin mode. The person can "
+                    "switch that on in Countersign, or run the statement themselves.",
+                    admitted->verb(), connection.settings().name);
+    }
+    const std::shared_ptr<const Caller> caller = m_clients.refresh(call.caller);
+    RETURN_IF_FAILED(requireScope(caller ? *caller : Caller(), scope::admin));
+    return admitted;
 }
 
 Result<std::shared_ptr<Connection>> DatabaseAccess::reauthorize(const CallContext &call,

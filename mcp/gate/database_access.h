@@ -75,7 +75,21 @@ public:
     begin(const CallContext &call, const WriteTarget &target, const std::string &approvalId,
           Session::OnRace onRace = Session::OnRace::Conflict);
 
+    // As checkWrite(), for one DDL or maintenance statement.
+    [[nodiscard]] Result<WriteTarget> checkAdmin(const CallContext &call,
+                                                 std::string_view connection,
+                                                 const sql::Statement &statement);
+    // Runs and commits it, once approved. Checks again what may have changed since.
+    [[nodiscard]] Result<Transaction::Written> administer(const CallContext &call,
+                                                          const WriteTarget &target,
+                                                          const std::string &approvalId,
+                                                          const sql::Statement &statement);
+
 private:
+    [[nodiscard]] Result<sql::AdminStatement> admitAdmin(const CallContext &call,
+                                                         const Connection &connection,
+                                                         sql::Dialect dialect,
+                                                         const sql::Statement &statement) const;
     [[nodiscard]] Result<std::shared_ptr<Connection>> authorize(const CallContext &call,
                                                                 std::string_view name,
                                                                 sql::Effect effect,

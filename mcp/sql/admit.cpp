@@ -1,6 +1,7 @@
 #include "mcp/sql/admit.h"
 
 #include "mcp/base/text.h"
+#include "mcp/sql/admin_statement.h"
 #include "mcp/sql/classify.h"
 #include "mcp/sql/placeholder_number.h"
 
@@ -76,16 +77,19 @@ Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tok
     return text.append(copied, tokens.text().end());
 }
 
+Result<std::string> textForEngine(Dialect dialect, const TokenList &tokens, size_t paramCount)
+{
+    if (paramCount == 0
+        || (dialect == Dialect::PostgreSql && numbersEveryParameter(tokens, paramCount)))
+        return std::string(tokens.text());
+    return withEnginePlaceholders(dialect, tokens, paramCount);
+}
+
 } // namespace
 
 Result<Admitted> admit(Dialect dialect, const Statement &statement, Effect wanted)
 {
-    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-    std::string_view text = statement.text;
-    if (text.starts_with(byteOrderMark))
-        text.remove_prefix(byteOrderMark.size());
-
-    const Result<TokenList> tokens = TokenList::of(dialect, text);
+    const Result<TokenList> tokens = TokenList::of(dialect, withoutByteOrderMark(statement.text));
     RETURN_IF_FAILED(tokens);
     Result<Classification> kind = classify(dialect, *tokens);
     RETURN_IF_FAILED(kind);
@@ -98,14 +102,26 @@ Result<Admitted> admit(Dialect dialect, const Statement &statement, Effect wante
     if (kind->effect == Effect::Read && wanted == Effect::Write)
         return fail(Error::Code::Refused, "{} changes nothing. Use execute_query.", kind->verb);
 
-    Result<std::string> engineText =
-        statement.params.empty()
-                || (dialect == Dialect::PostgreSql
-                    && numbersEveryParameter(*tokens, statement.params.size()))
-            ? std::string(tokens->text())
-            : withEnginePlaceholders(dialect, *tokens, statement.params.size());
+    Result<std::string> engineText = textForEngine(dialect, *tokens, statement.params.size());
     RETURN_IF_FAILED(engineText);
     return Admitted{std::move(*engineText), statement.params, wanted, std::move(kind->verb)};
+}
+
+Result<AdminStatement> admitAdmin(Dialect dialect, const Statement &statement)
+{
+    const Result<TokenList> tokens =
+        TokenList::of(dialect, withoutByteOrderMark(statement.text), TokenList::Semicolons::Kept);
+    RETURN_IF_FAILED(tokens);
+    Result<AdminStatement> admin = classifyAdmin(dialect, *tokens);
+    RETURN_IF_FAILED(admin);
+    if (!statement.params.empty() && admin->verb() != "CALL") {
+        return fail(Error::Code::Invalid, "{} takes no `params`. Write the values into the SQL.",
+                    admin->verb());
+    }
+    Result<std::string> engineText = textForEngine(dialect, *tokens, statement.params.size());
+    RETURN_IF_FAILED(engineText);
+    admin->admitted = {std::move(*engineText), statement.params, Effect::Write, admin->verb()};
+    return admin;
 }
 
 } // namespace countersign::sql

@@ -17,8 +17,10 @@ tl::unexpected<Error> refuseKind(const Token &token)
         return refuse("each call has its own transaction. Writes that belong together go in the "
                       "`statements` list of execute_write_query.");
     }
-    if (token.isAnyWord({"create", "alter", "drop", "truncate", "rename", "grant", "revoke"}))
-        return refuse("schema and rights cannot be changed here. Ask the person to run it.");
+    if (isAdminVerb(token))
+        return refuseOutsideAdminMode(verb);
+    if (token.isAnyWord({"grant", "revoke"}))
+        return refuse("roles and rights cannot be changed here. Ask the person to run it.");
     if (token.isAnyWord({"set", "reset", "use", "attach", "detach"}))
         return refuse("it would change the connection, which other calls share.");
     return refuse("only queries, INSERT, UPDATE and DELETE are accepted.");
@@ -78,6 +80,20 @@ Result<Classification> classifyWith(const TokenList &tokens, size_t index)
 }
 
 } // namespace
+
+bool isAdminVerb(const Token &token)
+{
+    return token.isAnyWord({"create", "alter", "drop", "truncate", "rename", "analyze", "vacuum",
+                            "reindex", "optimize", "refresh", "call"});
+}
+
+tl::unexpected<Error> refuseOutsideAdminMode(std::string_view verb)
+{
+    return fail(Error::Code::Refused,
+                "{} is not allowed here. DDL and maintenance go through execute_write_query, one "
+                "statement a call, on a connection that the person has put in admin mode.",
+                verb);
+}
 
 Result<Classification> classifyQueryOrDml(const TokenList &tokens, size_t start)
 {

@@ -57,6 +57,13 @@ bool isRefusedMySqlTable(std::string_view schema, std::string_view name)
            || (schema == "information_schema" && contains(resetWhenRead, name));
 }
 
+bool isMySqlSystemSchema(std::string_view name)
+{
+    constexpr std::string_view schemas[] = {"information_schema", "mysql", "performance_schema",
+                                            "sys"};
+    return contains(schemas, lowered(name));
+}
+
 std::string withoutMySqlHashes(std::string_view line)
 {
     // A hash may hold any byte, so all is dropped up to the line's last literal.

@@ -24,13 +24,6 @@ std::string foldedName(const Token &token)
         .toStdString();
 }
 
-// A keyword right after `name.` is a column's name.
-bool isQualified(const TokenList &tokens, size_t i)
-{
-    return tokens[i - 1].isSymbol('.') && tokens[i - 2].isName()
-           && touches(tokens[i - 2], tokens[i - 1]) && touches(tokens[i - 1], tokens[i]);
-}
-
 Result<Classification> classifyShow(const TokenList &tokens)
 {
     size_t i = 1;
@@ -77,10 +70,8 @@ Result<Classification> classifyExplain(const TokenList &tokens)
     }
     Classification explain{Effect::Read, executes ? "ANALYZE" : "EXPLAIN"};
     if (tokens[0].isWord("analyze")
-        && tokens[i].isAnyWord({"table", "tables", "local", "no_write_to_binlog"})) {
-        return fail(Error::Code::Refused, "ANALYZE TABLE is not allowed: it changes the table's "
-                                          "statistics. Ask the person to run it.");
-    }
+        && tokens[i].isAnyWord({"table", "tables", "local", "no_write_to_binlog"}))
+        return refuseOutsideAdminMode("ANALYZE TABLE");
     // Else it names a table or a connection, or is a statement that the server only plans.
     if (!executes)
         return explain;
@@ -208,7 +199,7 @@ Result<> screen(const TokenList &tokens)
 {
     for (size_t i = 0; i < tokens.size(); ++i) {
         RETURN_IF_FAILED(screenSpelling(tokens[i], tokens[i + 1]));
-        if (tokens[i].kind == Kind::Word && !isQualified(tokens, i))
+        if (tokens[i].kind == Kind::Word && !isQualifiedMySqlName(tokens, i))
             RETURN_IF_FAILED(screenKeyword(tokens, i));
         if (tokens[i].isName())
             RETURN_IF_FAILED(screenName(tokens, i));
@@ -217,6 +208,31 @@ Result<> screen(const TokenList &tokens)
 }
 
 } // namespace
+
+bool isQualifiedMySqlName(const TokenList &tokens, size_t i)
+{
+    return tokens[i - 1].isSymbol('.') && tokens[i - 2].isName()
+           && touches(tokens[i - 2], tokens[i - 1]) && touches(tokens[i - 1], tokens[i]);
+}
+
+Result<> screenMySqlDefinition(const TokenList &tokens)
+{
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        RETURN_IF_FAILED(screenSpelling(tokens[i], tokens[i + 1]));
+        // A column's default may draw on a sequence.
+        if (!tokens[i].isName()
+            || (tokens[i].isWord("nextval") && tokens[0].isAnyWord({"create", "alter"})))
+            continue;
+        RETURN_IF_FAILED(screenName(tokens, i));
+        if (const std::string name = foldedName(tokens[i]);
+            tokens[i + 1].isSymbol('.') && isMySqlSystemSchema(name)) {
+            return fail(Error::Code::Refused,
+                        "{} is the server's own schema, and cannot be named in an admin statement.",
+                        name);
+        }
+    }
+    return screenHints(tokens.text());
+}
 
 Result<> screenMySqlBareNames(std::string_view defaultSchema, std::string_view text)
 {

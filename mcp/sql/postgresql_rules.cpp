@@ -76,6 +76,14 @@ Result<> screenSetting(std::string_view name)
                 name);
 }
 
+Result<> screenFunction(std::string_view name)
+{
+    if (const auto reason = whyPostgreSqlFunctionIsRefused(name))
+        return fail(Error::Code::Refused, "The function {} is not allowed: it {}.",
+                    abbreviated(name), *reason);
+    return {};
+}
+
 Result<> screenName(const TokenList &tokens, size_t index, bool isAlias)
 {
     if (hasUnicodeEscapes(tokens[index]) && tokens[index + 1].isWord("uescape")
@@ -86,11 +94,8 @@ Result<> screenName(const TokenList &tokens, size_t index, bool isAlias)
     const auto [name, next] = nameAt(tokens, index);
     const bool hasArguments = tokens[next].isSymbol('(');
     // (argument).function is a call too.
-    if (hasArguments || tokens[index - 1].isSymbol('.')) {
-        if (const auto reason = whyPostgreSqlFunctionIsRefused(name))
-            return fail(Error::Code::Refused, "The function {} is not allowed: it {}.",
-                        abbreviated(name), *reason);
-    }
+    if (hasArguments || tokens[index - 1].isSymbol('.'))
+        RETURN_IF_FAILED(screenFunction(name));
     if (!isAlias && isPostgreSqlCredentialCatalog(name)) {
         return fail(Error::Code::Refused,
                     "{} is not readable: it may hold credentials. Views such as pg_roles, pg_stats "
@@ -200,6 +205,31 @@ Result<> screenPostgreSql(const TokenList &tokens, Effect effect)
         if (token.kind == Kind::Word && mayBeKeyword)
             RETURN_IF_FAILED(screenKeyword(tokens, i, levels.back(), effect));
         isAlias = mayBeKeyword && token.isWord("as");
+    }
+    return {};
+}
+
+Result<> screenPostgreSqlDefinition(const TokenList &tokens)
+{
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        if (!tokens[i].isName())
+            continue;
+        const auto [name, next] = nameAt(tokens, i);
+        RETURN_IF_FAILED(screenName(tokens, i, false));
+        RETURN_IF_FAILED(screenFunction(name));
+        const bool isHarmless = name == "pg_catalog" || name == "pg_lsn"
+                                || name.starts_with("pg_stat_") || tokens[next].isSymbol('(');
+        if (name.starts_with("pg_") && !isHarmless) {
+            return fail(Error::Code::Refused,
+                        "{} is the server's own, and cannot be named in DDL or stored code.",
+                        abbreviated(name));
+        }
+        if (tokens[i].isAnyWord({"insert", "update", "delete", "merge", "into"}))
+            RETURN_IF_FAILED(screenWriteTarget(tokens, i + 1));
+    }
+    if (!sensitiveViewsIn(tokens).empty()) {
+        return fail(Error::Code::Refused, "DDL and stored code cannot use the server's settings or "
+                                          "foreign servers wholesale: they may hold credentials.");
     }
     return {};
 }

@@ -45,6 +45,8 @@ Result<Classification> classifySqliteExplain(const TokenList &tokens)
     return Classification{Effect::Read, "EXPLAIN"};
 }
 
+} // namespace
+
 Result<> screenSqlite(const TokenList &tokens)
 {
     for (size_t i = 0; i < tokens.size(); ++i) {
@@ -66,8 +68,6 @@ Result<> screenSqlite(const TokenList &tokens)
     }
     return {};
 }
-
-} // namespace
 
 bool isReadingPragma(std::string_view name, bool hasArgument)
 {

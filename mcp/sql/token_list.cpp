@@ -4,7 +4,7 @@
 
 namespace countersign::sql {
 
-Result<TokenList> TokenList::of(Dialect dialect, std::string_view text)
+Result<TokenList> TokenList::of(Dialect dialect, std::string_view text, Semicolons semicolons)
 {
     Result<std::vector<Token>> tokens = tokenize(dialect, text);
     RETURN_IF_FAILED(tokens);
@@ -12,7 +12,10 @@ Result<TokenList> TokenList::of(Dialect dialect, std::string_view text)
 
     const auto isSemicolon = [](const Token &token) { return token.isSymbol(';'); };
     const auto first = std::ranges::find_if_not(*tokens, isSemicolon);
-    const auto last = std::find_if(first, tokens->end(), isSemicolon);
+    const auto last =
+        semicolons == Semicolons::EndIt
+            ? std::find_if(first, tokens->end(), isSemicolon)
+            : std::find_if_not(tokens->rbegin(), std::reverse_iterator(first), isSemicolon).base();
     if (first == last)
         return fail(Error::Code::Invalid, "The SQL holds no statement.");
     if (!std::all_of(last, tokens->end(), isSemicolon)) {
@@ -64,6 +67,12 @@ Result<> TokenList::pairParentheses()
     if (!open.empty())
         return fail(Error::Code::Invalid, "An opening parenthesis is never closed.");
     return {};
+}
+
+std::string_view withoutByteOrderMark(std::string_view text)
+{
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
 } // namespace countersign::sql

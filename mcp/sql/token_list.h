@@ -9,8 +9,12 @@ inline constexpr size_t maxParenthesisDepth = 200;
 // The tokens of exactly one statement, without comments and semicolons.
 class TokenList {
 public:
+    // What those inside the text mean. They are kept for the body of a routine or a trigger.
+    enum class Semicolons { EndIt, Kept };
+
     // Fails on no statement, several, and parentheses that are unbalanced or too deep.
-    [[nodiscard]] static Result<TokenList> of(Dialect dialect, std::string_view text);
+    [[nodiscard]] static Result<TokenList> of(Dialect dialect, std::string_view text,
+                                              Semicolons semicolons = Semicolons::EndIt);
 
     // An End token for any index outside the list, so that rules can look around freely.
     [[nodiscard]] const Token &operator[](size_t index) const;
@@ -31,5 +35,7 @@ private:
     std::vector<size_t> m_after;
     std::string_view m_text;
 };
+
+[[nodiscard]] std::string_view withoutByteOrderMark(std::string_view text);
 
 } // namespace countersign::sql

@@ -109,8 +109,8 @@ std::vector<Tool> writeTools(DatabaseAccess &database, WriteDesk &writes)
         statementProperties,
         objectSchema(R"("query":{"type":"string"},"params":{"type":"array","items":{}})", "query"));
     return {{.name = "execute_write_query",
-             .description = "Run INSERT, UPDATE or DELETE once a person approves it. Only status "
-                            "\"committed\" means it was "
+             .description = "Run INSERT, UPDATE or DELETE (in admin mode, also one DDL statement) "
+                            "once a person approves it. Only status \"committed\" means it was "
                             "written. On \"pending\", call get_write_status; do not send it again.",
              .inputSchemaJson = objectSchema(withConnection(writeProperties)),
              .isListedFor = mayWrite,
@@ -120,11 +120,13 @@ std::vector<Tool> writeTools(DatabaseAccess &database, WriteDesk &writes)
                      auto statements = statementsOf(arguments);
                      if (!statements)
                          return answer(WriteOutcome::refused(statements.error()));
-                     writes.submit(call,
-                                   {std::string(stringMember(arguments, "connection")),
-                                    std::move(*statements),
-                                    std::string(stringMember(arguments, "reason"))},
-                                   answer);
+                     writes.submit(
+                         call,
+                         {.connection = std::string(stringMember(arguments, "connection")),
+                          .statements = std::move(*statements),
+                          .reason = std::string(stringMember(arguments, "reason")),
+                          .mayAdminister = true},
+                         answer);
                  }},
             {.name = "get_write_status",
              .description = "Wait for the outcome of a pending write.",

@@ -257,6 +257,8 @@ Result<long long> MySqlConnection::fetch(MYSQL_STMT *statement, RowSink &sink, S
             fetching.start = Limits::Clock::now() + drainingTime - fetching.timeout;
     }
     if (step == MySqlRows::Step::End) {
+        if (mysql_stmt_more_results(statement) != 0)
+            return drainLaterResults(statement, limits).map([count] { return count; });
         if (isWanted && rows.hasWarnings())
             RETURN_IF_FAILED(noteWhatWasCut(sink, limits));
         return count;
@@ -266,6 +268,24 @@ Result<long long> MySqlConnection::fetch(MYSQL_STMT *statement, RowSink &sink, S
         return count;
     }
     return failure(statement, limits);
+}
+
+// A procedure goes on after its first result, and may yet fail.
+Result<> MySqlConnection::drainLaterResults(MYSQL_STMT *statement, const Limits &limits)
+{
+    while (mysql_stmt_more_results(statement) != 0) {
+        if (mysql_stmt_next_result(statement) != 0)
+            return failure(statement, limits);
+        if (mysql_stmt_field_count(statement) == 0)
+            continue;
+        MySqlRows rows(statement);
+        MySqlRows::Step step = MySqlRows::Step::Row;
+        while (step == MySqlRows::Step::Row && !limits.mustStop())
+            step = rows.next();
+        if (step != MySqlRows::Step::End)
+            return failure(statement, limits);
+    }
+    return {};
 }
 
 // The server cuts some results short with no more than a warning.

@@ -67,6 +67,7 @@ private:
     Result<> awaitReset(const Limits &limits);
     Result<long long> fetch(MYSQL_STMT *statement, RowSink &sink, Surplus surplus,
                             const Limits &limits);
+    Result<> drainLaterResults(MYSQL_STMT *statement, const Limits &limits);
     Result<> noteWhatWasCut(RowSink &sink, const Limits &limits);
     tl::unexpected<Error> failure(MYSQL_STMT *statement, const Limits &limits);
     tl::unexpected<Error> failure(Error error, const Limits &limits);

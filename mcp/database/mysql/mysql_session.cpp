@@ -1,8 +1,10 @@
 #include "mcp/database/mysql/mysql_session.h"
 
+#include "mcp/base/text.h"
 #include "mcp/database/mysql/mysql_catalog.h"
 #include "mcp/database/mysql/mysql_connection.h"
 #include "mcp/database/mysql/mysql_reach.h"
+#include "mcp/sql/admin_statement.h"
 #include "mcp/sql/mysql_rules.h"
 
 #include <QRegularExpression>
@@ -41,6 +43,28 @@ private:
     RowSink &m_sink;
 };
 
+// ANALYZE and OPTIMIZE succeed, and tell of a failure in their rows.
+class ReportReader final : public RowSink {
+public:
+    explicit ReportReader(RowSink &sink) : m_sink(sink) {}
+
+    void begin(std::span<const Column> columns) override { m_sink.begin(columns); }
+
+    bool add(std::span<const Cell> row) override
+    {
+        if (row.size() == 4 && problem.empty() && equalsIgnoringCase(row[2].text, "error"))
+            problem = fmt::format("{}: {}", row[0].text, row[3].text);
+        m_isWanted = m_isWanted && m_sink.add(row);
+        return true;
+    }
+
+    std::string problem;
+
+private:
+    RowSink &m_sink;
+    bool m_isWanted = true;
+};
+
 class MySqlSession final : public Session {
 public:
     explicit MySqlSession(std::unique_ptr<MySqlConnection> connection)
@@ -73,14 +97,33 @@ public:
         const Result<bool> mayRunCode =
             mayCallStoredFunction(*m_connection, statement.text, limits);
         RETURN_IF_FAILED(mayRunCode);
-        if (!*mayRunCode)
-            return m_connection->prepare(statement, limits);
-        // While it prepares ROUND(1, f()), the server runs f() and commits what that writes.
-        // Read-only, it parses the statement and then refuses to go on.
-        RETURN_IF_FAILED(m_connection->apply({.timeout = limits.timeout}, limits));
-        const Result<> parsed = m_connection->prepare(statement, limits);
-        m_connection->reset();
-        return parsed || parsed.error().code == Error::Code::Refused ? Result<>() : parsed;
+        return *mayRunCode ? parse(statement, limits) : m_connection->prepare(statement, limits);
+    }
+
+    Result<> checkAdmin(const sql::AdminStatement &statement, const Limits &limits) override
+    {
+        if (sql::isMySqlSystemSchema(m_connection->defaultSchema())) {
+            return fail(Error::Code::Refused,
+                        "Admin statements cannot run in {}, the server's own schema.",
+                        m_connection->defaultSchema());
+        }
+        return parse(statement.admitted, limits);
+    }
+
+    Result<long long> administer(const sql::AdminStatement &statement, RowSink &sink,
+                                 const Limits &limits) override
+    {
+        RETURN_IF_FAILED(allowWrites(limits));
+        const auto reset = qScopeGuard([this] { m_connection->reset(); });
+        RETURN_IF_FAILED(m_connection->query(
+            fmt::format("SET lock_wait_timeout = {0}, innodb_lock_wait_timeout = {0}",
+                        adminLockWait.count()),
+            limits));
+        if (statement.verb() == "CALL")
+            return call(statement.admitted, sink, limits);
+        if (statement.isMaintenance())
+            return maintain(statement.admitted, sink, limits);
+        return define(statement, sink, limits);
     }
 
     Result<> begin(const Limits &limits, OnRace) override
@@ -146,6 +189,66 @@ private:
     Result<> allowWrites(const Limits &limits)
     {
         return m_connection->apply({.mayWrite = true, .timeout = limits.timeout}, limits);
+    }
+
+    // While it prepares ROUND(1, f()), the server runs f() and commits what that writes.
+    // Read-only, it parses the statement and then refuses to go on.
+    Result<> parse(const sql::Admitted &statement, const Limits &limits)
+    {
+        RETURN_IF_FAILED(m_connection->apply({.timeout = limits.timeout}, limits));
+        const Result<> parsed = m_connection->prepare(statement, limits);
+        m_connection->reset();
+        return parsed || parsed.error().code == Error::Code::Refused ? Result<>() : parsed;
+    }
+
+    // DDL commits by itself, so only the server's answer tells what became of it.
+    Result<long long> define(const sql::AdminStatement &statement, RowSink &sink,
+                             const Limits &limits)
+    {
+        Result<long long> outcome =
+            m_connection->execute(statement.admitted, sink, Surplus::Drain, limits);
+        if (outcome)
+            return outcome;
+        if (!m_connection->isAlive())
+            return fail({Error::Code::CommitUnknown, outcome.error().message});
+        const bool dropsSeveral = statement.verb() == "DROP"
+                                  && (statement.objects.size() > 1 || statement.kind == "schema");
+        if (dropsSeveral || statement.replacesData) {
+            return fail(Error::Code::CommitUnknown,
+                        "What the server had dropped before it failed stays dropped. {}",
+                        outcome.error().message);
+        }
+        return outcome;
+    }
+
+    Result<long long> maintain(const sql::Admitted &statement, RowSink &sink, const Limits &limits)
+    {
+        ReportReader report(sink);
+        RETURN_IF_FAILED(m_connection->execute(statement, report, Surplus::Drain, limits));
+        if (!report.problem.empty())
+            return fail({Error::Code::Database, report.problem});
+        return 0;
+    }
+
+    // A procedure may commit by itself. If the savepoint is still there, it has not.
+    Result<long long> call(const sql::Admitted &statement, RowSink &sink, const Limits &limits)
+    {
+        RETURN_IF_FAILED(begin(limits, OnRace::Conflict));
+        RETURN_IF_FAILED(orRollBack(m_connection->query("SAVEPOINT countersign", limits)));
+        m_mayBeIrreversible = true;
+        const Result<long long> outcome =
+            m_connection->execute(statement, sink, Surplus::Drain, limits);
+        const bool isUncommitted =
+            m_connection->query("RELEASE SAVEPOINT countersign", limits).has_value();
+        const Result<> ended =
+            outcome ? commit(limits) : orRollBack(Result<>(fail(outcome.error())));
+        if (ended)
+            return outcome;
+        if (isUncommitted && !m_keptWrites)
+            return fail(ended.error());
+        return fail(Error::Code::CommitUnknown,
+                    "The procedure may have committed a part of its work. {}",
+                    ended.error().message);
     }
 
     // Without one, the server would commit each statement by itself.

@@ -6,6 +6,7 @@
 #include "mcp/database/postgresql/postgresql_statements.h"
 #include "mcp/database/postgresql/postgresql_types.h"
 #include "mcp/database/postgresql/postgresql_values.h"
+#include "mcp/sql/admin_statement.h"
 #include "mcp/sql/postgresql_rules.h"
 
 namespace countersign {
@@ -104,21 +105,7 @@ public:
     Result<> check(const sql::Admitted &statement, const Limits &limits) override
     {
         RETURN_IF_FAILED(screen(statement, limits));
-        std::vector<Oid> unknownTypes;
-        size_t placeholders = 0;
-        const auto inspect = [&](PGresult *description) {
-            unknownTypes = m_types.unknownIn(description);
-            placeholders = PQnparams(description);
-            return true;
-        };
-        RETURN_IF_FAILED(runReadOnly({{statement.text, statement.params, {}, Step::Kind::Prepare},
-                                      {.receive = inspect, .kind = Step::Kind::Describe}},
-                                     limits));
-        if (placeholders != statement.params.size())
-            return fail(Error::Code::Invalid,
-                        "Write a plain ? for each value in `params`, not $1.");
-        return unknownTypes.empty() ? Result<>()
-                                    : runReadOnly({m_types.learn(unknownTypes)}, limits);
+        return prepare(statement, limits);
     }
 
     Result<> begin(const Limits &limits, OnRace onRace) override
@@ -137,16 +124,7 @@ public:
             return fail(Error::Code::Database, "The transaction has ended.");
         // A write cannot be repeated, so the types that it returns must be known beforehand.
         RETURN_IF_FAILED(check(statement, limits));
-        Delivery delivery(m_types, sink);
-        bool isWanted = true;
-        long long affected = 0;
-        const auto receive = [&](PGresult *result) {
-            isWanted = isWanted && delivery(result);
-            affected = toInteger(PQcmdTuples(result)).value_or(0);
-            return true;
-        };
-        RETURN_IF_FAILED(runPinned({}, {{statement.text, statement.params, receive}}, {}, limits));
-        return affected;
+        return runWrite(statement, sink, limits);
     }
 
     Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,
@@ -191,6 +169,28 @@ public:
             m_pipeline.abandon();
     }
 
+    Result<> checkAdmin(const sql::AdminStatement &statement, const Limits &limits) override
+    {
+        RETURN_IF_FAILED(PostgreSqlParameters::validate(statement.admitted.params));
+        return prepare(statement.admitted, limits);
+    }
+
+    Result<long long> administer(const sql::AdminStatement &statement, RowSink &sink,
+                                 const Limits &limits) override
+    {
+        if (statement.verb() == "VACUUM" || statement.verb() == "REINDEX"
+            || (statement.isConcurrent && statement.verb() != "REFRESH")) {
+            sink.begin({});
+            return runOutsideTransaction(statement, limits).map([] { return 0LL; });
+        }
+        RETURN_IF_FAILED(begin(limits, OnRace::TakeLatest));
+        RETURN_IF_FAILED(m_pipeline.run(
+            Steps{{fmt::format("SET LOCAL lock_timeout = '{}s'", adminLockWait.count())}}, limits));
+        const Result<long long> affected = runWrite(statement.admitted, sink, limits);
+        RETURN_IF_FAILED(affected);
+        return commit(limits).map([&] { return *affected; });
+    }
+
     bool isReusable() override { return !m_isWriting && m_pipeline.isConnected() && isIdle(); }
 
     std::unique_ptr<Catalog> catalog(const Limits &limits) override
@@ -215,6 +215,68 @@ private:
                 return fetch(probe, false, sink, limits);
             }));
         return tokens;
+    }
+
+    Result<> prepare(const sql::Admitted &statement, const Limits &limits)
+    {
+        std::vector<Oid> unknownTypes;
+        size_t placeholders = 0;
+        const auto inspect = [&](PGresult *description) {
+            unknownTypes = m_types.unknownIn(description);
+            placeholders = PQnparams(description);
+            return true;
+        };
+        RETURN_IF_FAILED(runReadOnly({{statement.text, statement.params, {}, Step::Kind::Prepare},
+                                      {.receive = inspect, .kind = Step::Kind::Describe}},
+                                     limits));
+        if (placeholders != statement.params.size())
+            return fail(Error::Code::Invalid,
+                        "Write a plain ? for each value in `params`, not $1.");
+        return unknownTypes.empty() ? Result<>()
+                                    : runReadOnly({m_types.learn(unknownTypes)}, limits);
+    }
+
+    Result<long long> runWrite(const sql::Admitted &statement, RowSink &sink, const Limits &limits)
+    {
+        Delivery delivery(m_types, sink);
+        bool isWanted = true;
+        long long affected = 0;
+        const auto receive = [&](PGresult *result) {
+            isWanted = isWanted && delivery(result);
+            affected = toInteger(PQcmdTuples(result)).value_or(0);
+            return true;
+        };
+        RETURN_IF_FAILED(runPinned({}, {{statement.text, statement.params, receive}}, {}, limits));
+        return affected;
+    }
+
+    // The server commits as it goes, in transactions of its own.
+    Result<> runOutsideTransaction(const sql::AdminStatement &statement, const Limits &limits)
+    {
+        using namespace postgresql;
+        m_isWriting = true; // So that rollback() discards the settings.
+        std::string leftBefore;
+        Steps steps{{pinSettings(limits, m_accountTimeout, Pin::ForSession)},
+                    keepingValue(leftoversQuery, leftBefore)};
+        // A concurrent one holds nobody up, and must outwait older transactions.
+        if (!statement.isConcurrent)
+            steps.push_back({fmt::format("SET lock_timeout = '{}s'", adminLockWait.count())});
+        RETURN_IF_FAILED(m_pipeline.run(steps, limits));
+
+        bool isDone = false;
+        const auto noteDone = [&isDone](PGresult *) { return isDone = true; };
+        Result<> outcome = m_pipeline.run(Steps{{statement.admitted.text, {}, noteDone}}, limits);
+        // The server's word counts, also when a cancel came too late.
+        if (outcome || (isDone && m_pipeline.isUsable() && limits.mustStop()))
+            return {};
+        std::string left;
+        if (!m_pipeline.run(Steps{keepingValue(leftoversQuery, left)}, cleanUpLimits()))
+            return fail({Error::Code::CommitUnknown, outcome.error().message});
+        if (left.size() > leftBefore.size()) {
+            return fail(Error::Code::CommitUnknown, "It stopped halfway, and there is now {}. {}",
+                        left, outcome.error().message);
+        }
+        return outcome;
     }
 
     Result<> fetch(const sql::Admitted &statement, bool usesCursor, RowSink &sink,

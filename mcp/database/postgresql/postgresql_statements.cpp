@@ -37,20 +37,20 @@ Exposure exposureOf(sql::SensitiveView view)
 
 } // namespace
 
-std::string pinSettings(const Limits &limits, long long accountTimeout)
+std::string pinSettings(const Limits &limits, long long accountTimeout, Pin pin)
 {
     // A second later than our own limit, whose message is the better one.
     const long long ours = std::chrono::milliseconds(limits.timeout).count() + 1000;
     const long long most = accountTimeout > 0 ? accountTimeout : std::numeric_limits<int>::max();
-    return fmt::format("SELECT pg_catalog.set_config('standard_conforming_strings', 'on', true),"
-                       "pg_catalog.set_config('client_encoding', 'UTF8', true),"
-                       "pg_catalog.set_config('bytea_output', 'hex', true),"
-                       "pg_catalog.set_config('extra_float_digits', '3', true),"
-                       "pg_catalog.set_config('DateStyle', 'ISO', true),"
+    return fmt::format("SELECT pg_catalog.set_config('standard_conforming_strings', 'on', {1}),"
+                       "pg_catalog.set_config('client_encoding', 'UTF8', {1}),"
+                       "pg_catalog.set_config('bytea_output', 'hex', {1}),"
+                       "pg_catalog.set_config('extra_float_digits', '3', {1}),"
+                       "pg_catalog.set_config('DateStyle', 'ISO', {1}),"
                        // So that a cursor gets the plan that EXPLAIN shows.
-                       "pg_catalog.set_config('cursor_tuple_fraction', '1', true),"
-                       "pg_catalog.set_config('statement_timeout', '{}', true)",
-                       std::min(ours, most));
+                       "pg_catalog.set_config('cursor_tuple_fraction', '1', {1}),"
+                       "pg_catalog.set_config('statement_timeout', '{0}', {1})",
+                       std::min(ours, most), pin == Pin::ForTransaction);
 }
 
 std::string fetchFromCursor(size_t rows, std::string_view query)

@@ -15,6 +15,14 @@ bool isPreparedByVirtualTable(std::string_view table)
            || table.ends_with("_parent");
 }
 
+// The others read files, or SQLite's own pages.
+bool isSelfContainedModule(std::string_view module)
+{
+    constexpr std::string_view modules[] = {"fts3",      "fts4",  "fts5",
+                                            "fts5vocab", "rtree", "rtree_i32"};
+    return contains(modules, lowered(module));
+}
+
 } // namespace
 
 int SqliteAuthorizer::decide(void *self, int action, const char *first, const char *second,
@@ -26,6 +34,9 @@ int SqliteAuthorizer::decide(void *self, int action, const char *first, const ch
             authorizer.denied = std::string(what) + name;
         return isAllowed ? SQLITE_OK : SQLITE_DENY;
     };
+    // VACUUM builds the new database in a nameless one that it attaches.
+    const bool isVacuum = authorizer.allowed == Allow::Vacuum;
+    const bool mayChangeSchema = authorizer.allowed == Allow::Schema || isVacuum;
     switch (action) {
     case SQLITE_SELECT:
     case SQLITE_READ:
@@ -42,9 +53,28 @@ int SqliteAuthorizer::decide(void *self, int action, const char *first, const ch
         return denyUnless(authorizer.allowed != Allow::Reads || isPreparedByVirtualTable(first),
                           "write to ", first);
     case SQLITE_TRANSACTION:
-        return denyUnless(authorizer.allowed == Allow::Transactions, "begin or end a transaction");
+        return denyUnless(authorizer.allowed == Allow::Transactions || isVacuum,
+                          "begin or end a transaction");
+    case SQLITE_ATTACH:
+        return denyUnless(isVacuum && first && *first == '\0', "attach a database");
+    case SQLITE_CREATE_VTABLE:
+        return denyUnless(mayChangeSchema && isSelfContainedModule(second), "use the module ",
+                          second);
+    case SQLITE_ALTER_TABLE:
+    case SQLITE_ANALYZE:
+    case SQLITE_CREATE_INDEX:
+    case SQLITE_CREATE_TABLE:
+    case SQLITE_CREATE_TRIGGER:
+    case SQLITE_CREATE_VIEW:
+    case SQLITE_DROP_INDEX:
+    case SQLITE_DROP_TABLE:
+    case SQLITE_DROP_TRIGGER:
+    case SQLITE_DROP_VIEW:
+    case SQLITE_DROP_VTABLE:
+    case SQLITE_REINDEX:
+        return denyUnless(mayChangeSchema, "change the schema");
     default:
-        return denyUnless(false, "change the schema or the connection");
+        return denyUnless(false, "change the connection");
     }
 }
 

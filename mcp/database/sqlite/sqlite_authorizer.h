@@ -7,7 +7,7 @@ namespace countersign {
 // The engine's half of the gate: SQLite reports each thing that a statement would do, also through
 // views and triggers, and this allows or denies it.
 struct SqliteAuthorizer {
-    enum class Allow { Reads, Dml, Transactions };
+    enum class Allow { Reads, Dml, Transactions, Schema, Vacuum };
 
     Allow allowed = Allow::Reads;
     std::string denied; // What was denied last, for the message.

@@ -4,7 +4,7 @@
 #include "mcp/database/sqlite/sqlite_authorizer.h"
 #include "mcp/database/sqlite/sqlite_catalog.h"
 #include "mcp/database/sqlite/sqlite_values.h"
-#include "mcp/sql/lexer.h"
+#include "mcp/sql/admin_statement.h"
 
 #include <QFileInfo>
 #include <QScopeGuard>
@@ -83,11 +83,33 @@ public:
 
     Result<> check(const sql::Admitted &statement, const Limits &limits) override
     {
-        // Preparing alone would not notice that another program has changed the schema.
-        RETURN_IF_FAILED(collect("SELECT 1 FROM sqlite_schema LIMIT 1", {}, limits));
-        const auto scope = enter(Allow::Dml, limits);
-        RETURN_IF_FAILED(prepare(statement));
-        return {};
+        return checkAs(Allow::Dml, statement, limits);
+    }
+
+    Result<> checkAdmin(const sql::AdminStatement &statement, const Limits &limits) override
+    {
+        return checkAs(Allow::Schema, statement.admitted, limits);
+    }
+
+    Result<long long> administer(const sql::AdminStatement &statement, RowSink &sink,
+                                 const Limits &limits) override
+    {
+        m_hasAdministered = true;
+        const bool isVacuum = statement.verb() == "VACUUM";
+        if (isVacuum)
+            sqlite3_limit(handle(), SQLITE_LIMIT_ATTACHED, 1);
+        else
+            RETURN_IF_FAILED(begin(limits, OnRace::Conflict));
+        {
+            const auto scope = enter(isVacuum ? Allow::Vacuum : Allow::Schema, limits);
+            const Result<Prepared> prepared = prepare(statement.admitted);
+            RETURN_IF_FAILED(prepared);
+            RETURN_IF_FAILED(
+                run(prepared->get(), statement.admitted.text, sink, sql::Effect::Write));
+        }
+        if (!isVacuum)
+            RETURN_IF_FAILED(commit(limits));
+        return 0;
     }
 
     Result<> begin(const Limits &limits, OnRace) override
@@ -131,7 +153,7 @@ public:
     {
         int hasMoved = 0;
         sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved);
-        return hasMoved == 0 && !isInTransaction();
+        return hasMoved == 0 && !isInTransaction() && !m_hasAdministered;
     }
 
     std::unique_ptr<Catalog> catalog(const Limits &limits) override
@@ -150,8 +172,22 @@ private:
 
     static int waitForLock(void *self, int attempts)
     {
+        auto &session = *static_cast<SqliteSession *>(self);
+        if (attempts == 0)
+            session.m_waitingSince = Limits::Clock::now();
         std::this_thread::sleep_for(std::chrono::milliseconds(std::min(attempts + 1, 20)));
-        return mustStop(self) == 0;
+        const bool givesUp = session.m_hasAdministered
+                             && Limits::Clock::now() - session.m_waitingSince >= adminLockWait;
+        return !givesUp && !session.m_limits.mustStop();
+    }
+
+    Result<> checkAs(Allow allowed, const sql::Admitted &statement, const Limits &limits)
+    {
+        // Preparing alone would not notice that another program has changed the schema.
+        RETURN_IF_FAILED(collect("SELECT 1 FROM sqlite_schema LIMIT 1", {}, limits));
+        const auto scope = enter(allowed, limits);
+        RETURN_IF_FAILED(prepare(statement));
+        return {};
     }
 
     struct Interrupt {
@@ -283,6 +319,8 @@ private:
 
     SqliteAuthorizer m_authorizer;
     Limits m_limits;
+    Limits::Clock::time_point m_waitingSince;
+    bool m_hasAdministered = false;
     Database m_database;
 };
 
