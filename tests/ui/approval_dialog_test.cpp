@@ -1,13 +1,19 @@
+#include "mcp/preview/preview.h"
 #include "tests/ui/widget_queries.h"
 #include "ui/approval/approval_dialog.h"
+#include "ui/approval/datum_text.h"
 #include "ui/approval/sql_listing.h"
 #include "ui/widgets/visible_text.h"
 
+#include <QAbstractItemModelTester>
+#include <QCheckBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScreen>
 #include <QScrollBar>
+#include <QTableView>
 #include <QTextBlock>
 
 namespace countersign::testing {
@@ -28,16 +34,52 @@ class ApprovalDialogTest : public QObject {
         m_waiting->show(std::make_shared<ApprovalRequest>(std::move(request)),
                         [this, id](const Decision &decision) {
                             m_decisions += fmt::format(
-                                "{} {}{};", id, decision.name(),
+                                "{} {}{}{}{};", id, decision.name(),
+                                decision.takesAnyRows ? " any rows" : "",
+                                decision.grantsAllowance ? " allowance" : "",
                                 decision.explanation.ends_with("why") ? " with note" : "");
                         });
         QCoreApplication::processEvents();
     }
 
-    void focusAndWait() const
+    void askWithPreview(const std::string &id, Preview preview)
+    {
+        ask(id, {.statements = {{"UPDATE t SET name = 'b'"}}, .awaitsPreview = true});
+        fillIn(id, std::move(preview));
+    }
+
+    void fillIn(const std::string &id, Preview preview) const
+    {
+        m_waiting->fillIn(id, std::make_shared<Preview>(std::move(preview)));
+        QCoreApplication::processEvents();
+    }
+
+    static Data pair(int id, const std::string &name)
+    {
+        return {{Datum::Kind::Number, std::to_string(id)}, {Datum::Kind::Text, name}};
+    }
+
+    static Preview::Section sectionOf(std::string headline, std::vector<Preview::Row> sample)
+    {
+        const long long count = std::ssize(sample);
+        return {std::move(headline), {}, {{"id", true}, {"name"}}, std::move(sample), count};
+    }
+
+    [[nodiscard]] QTableView *grid() const { return named<QTableView>(m_dialog.get(), "Rows"); }
+
+    [[nodiscard]] QStringList gridLines() const
+    {
+        QStringList lines;
+        const QAbstractItemModel *model = grid()->model();
+        for (int i = 0; i < model->rowCount(); ++i)
+            lines << model->index(i, 0).data(Qt::AccessibleTextRole).toString();
+        return lines;
+    }
+
+    void focusAndWait(const QString &button = "Approve") const
     {
         m_dialog->activateWindow();
-        std::ignore = named<QPushButton>(m_dialog.get(), "Approve");
+        std::ignore = named<QPushButton>(m_dialog.get(), button);
     }
 
     void key(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
@@ -81,9 +123,184 @@ private slots:
     {
         ask("1",
             {.extension = "restock", .description = "Book it", .details = {{"SKU", "TEA-001"}}});
-        for (const char *text :
-             {"Rows are not previewed", "extension's words", "Book it", "TEA-001"})
+        for (const char *text : {"Rows are not previewed", "extension's words", "Book it",
+                                 "TEA-001", "over 10,000 rows"})
             VERIFY_SHOWS(m_dialog.get(), text);
+    }
+
+    void showsThePreview()
+    {
+        Preview::Section updates = sectionOf("Updates t", {{{pair(1, "a"), pair(1, "<b>")}}});
+        updates.rowCount = 1'000'000;
+        askWithPreview("1", {.headline = "Changes <i>three</i> tables",
+                             .sections = {updates,
+                                          sectionOf("Deletes from u", {{{pair(2, "c"), {}}}}),
+                                          sectionOf("Inserts into v", {{{{}, pair(3, "d")}}}),
+                                          sectionOf("Deletes no rows", {}),
+                                          {"Statement 5", "Its WHERE is volatile."}},
+                             .warnings = {"It fires a trigger."},
+                             .undoNote = "The table has no key."});
+
+        for (const char *text :
+             {"Changes <i>three</i> tables", "It fires a trigger.", "showing 3 of 1,000,002",
+              "No preview for 1 of the 5", "Cannot be undone. The table has no key.",
+              "UPDATE t SET name = 'b'"})
+            VERIFY_SHOWS(m_dialog.get(), text);
+        QCOMPARE(gridLines(), QStringList({"Updates t", "id, name", "Row, id: 1, name: a → <b>",
+                                           "… and 999,999 more, not shown", "Deletes from u",
+                                           "id, name", "Delete, id: 2, name: c", "Inserts into v",
+                                           "id, name", "Insert, id: 3, name: d", "Deletes no rows",
+                                           "Statement 5", "Its WHERE is volatile."}));
+        const QAbstractItemModelTester tester(grid()->model());
+        for (const QLabel *label : m_dialog->findChildren<QLabel *>())
+            QCOMPARE(label->textFormat(), Qt::PlainText);
+        QCOMPARE(unnamedControls(m_dialog.get()), QStringList());
+        QVERIFY(!visibleText(m_dialog.get()).contains("To approve, type"));
+    }
+
+    void growsToShowTheRows()
+    {
+        askWithPreview("1", {.sections = {sectionOf("", {6, {{pair(1, "a"), {}}}})}});
+        QTRY_COMPARE(grid()->verticalScrollBar()->maximum(), 0);
+        QCOMPARE(grid()->visibleRegion().boundingRect(), grid()->rect());
+    }
+
+    void saysWhyThereIsNoPreview()
+    {
+        askWithPreview("1",
+                       {.headline = "No preview", .sections = {{"No preview", "It is a view."}}});
+        VERIFY_SHOWS(m_dialog.get(), "It is a view.");
+        QVERIFY(!m_dialog->findChild<QTableView *>());
+    }
+
+    void tellsValuesApart()
+    {
+        using enum Datum::Kind;
+        const std::string start(500, 'x');
+        const std::tuple<Datum, Datum, const char *> changes[] = {
+            {{}, {Text, ""}, "NULL → empty text"},
+            {{Text, "NULL"}, {Text, "'NULL'"}, "'NULL' → ''NULL''"},
+            {{Text, "a"}, {Text, "a "}, "a → 'a '"},
+            {{Number, "1"}, {Text, "1"}, "1 → '1'"},
+            {{Binary, "\x01\xFF"}, {Text, "\\x01ff"}, "\\x01ff → '\\x01ff'"},
+            {{Text, "a\nb"}, {Text, "a\r\n\u200Bb"}, "a↵b → a‹U+000D›↵‹U+200B›b"},
+            {{Number, "2"}, {Unconverted, "2.5"}, "2 → ≈ 2.5"},
+            {{}, {SetAtCommit, "now()"}, "NULL → set at commit: now()"},
+            {{Text, start + "äöüßé1"}, {Text, start + "äöüßè1"}, "…äöüßé1 → …äöüßè1"},
+            {{Binary, start + "a"}, {Binary, start + "b"}, "\\x…787861 → \\x…787862"}};
+        for (const auto &[before, after, shown] : changes)
+            QCOMPARE(ui::CellText::brief({{before}, {after}}, 0).joined(), shown);
+    }
+
+    void showsARowInFullByKeyboard()
+    {
+        const std::string start(1990, 'x');
+        askWithPreview(
+            "1", {.sections = {sectionOf("", {{{pair(1, start + "a"), pair(1, start + "b")}}})}});
+        focusAndWait();
+        for (int i = 0; i < 10 && !grid()->hasFocus(); ++i)
+            key(Qt::Key_Tab);
+        key(Qt::Key_Down);
+        const auto *detail = named<QTextEdit>(m_dialog.get(), "The selected row in full");
+        QVERIFY(detail->toPlainText().contains(qt(start + "a → b")));
+        QVERIFY(detail->verticalScrollBar()->value() > 0);
+    }
+
+    void fitsTheScreenWhenCrowded()
+    {
+        Preview::Section wide{.headline = std::string(5000, 'h')};
+        Preview::Row row;
+        for (int i = 0; i < 500; ++i) {
+            wide.columns.push_back({fmt::format("column_{}", i)});
+            row.before.push_back({Datum::Kind::Text, "value"});
+        }
+        wide.sample.assign(maxSampleRows, row);
+        Preview preview{.headline = wide.headline,
+                        .sections = {1000, sectionOf("Deletes", {{{pair(1, "a"), {}}}})},
+                        .warnings = {1000, "It deletes every row."},
+                        .offersAnyRows = true,
+                        .offersAllowance = true};
+        preview.sections.front() = wide;
+        askWithPreview("1", preview);
+
+        for (const char *text : {"1,000 warnings", "More columns", "More below"})
+            VERIFY_SHOWS(m_dialog.get(), text);
+        const QSize screen = m_dialog->screen()->availableSize();
+        QVERIFY(m_dialog->width() <= screen.width() && m_dialog->height() <= screen.height());
+        grid()->scrollToBottom();
+        QTRY_COMPARE(grid()->horizontalScrollBar()->maximum(), 0);
+    }
+
+    void approveWaitsForThePreviewAndThenASecondMore()
+    {
+        for (const char *id : {"1", "2"})
+            ask(id, {.statements = {{"DELETE FROM t"}}, .awaitsPreview = true});
+        focusAndWait("Deny");
+        key(Qt::Key_A, Qt::AltModifier);
+        key(Qt::Key_Escape);
+        QCOMPARE(m_decisions, "1 denied;");
+
+        focusAndWait("Deny");
+        fillIn("2", {.headline = "Deletes no rows"});
+        key(Qt::Key_A, Qt::AltModifier);
+        QCOMPARE(m_decisions, "1 denied;");
+        focusAndWait();
+        key(Qt::Key_A, Qt::AltModifier);
+        QCOMPARE(m_decisions, "1 denied;2 approved;");
+    }
+
+    void offersStartUntickedForEachRequest()
+    {
+        Preview again{.sections = {sectionOf("Deletes 1 row", {{{pair(1, "a"), {}}}})},
+                      .difference = sectionOf("Another writer got there first",
+                                              {{{pair(2, "b"), {}}, "No longer matches"}}),
+                      .offersAnyRows = true,
+                      .offersAllowance = true};
+        askWithPreview("1", again);
+        askWithPreview("2", again);
+        VERIFY_SHOWS(m_dialog.get(), "Another writer got there first");
+        QCOMPARE(gridLines().at(2), "Delete, id: 2, name: b, No longer matches");
+        focusAndWait();
+        key(Qt::Key_W, Qt::AltModifier);
+        key(Qt::Key_L, Qt::AltModifier);
+        QTRY_VERIFY(
+            std::ranges::all_of(m_dialog->findChildren<QCheckBox *>(), &QCheckBox::isChecked));
+        key(Qt::Key_A, Qt::AltModifier);
+        focusAndWait();
+        key(Qt::Key_A, Qt::AltModifier);
+        QCOMPARE(m_decisions, "1 approved any rows allowance;2 approved;");
+    }
+
+    void takesTheTypedName()
+    {
+        askWithPreview("1", {.headline = "Drops the table Orders", .nameToType = "Orders"});
+        focusAndWait("Deny");
+        for (const char *keys : {"", "Order"}) {
+            QTest::keyClicks(m_dialog->focusWidget(), keys);
+            key(Qt::Key_A, Qt::AltModifier);
+            QCOMPARE(m_decisions, "");
+        }
+        QTest::keyClicks(m_dialog->focusWidget(), "s");
+        key(Qt::Key_A, Qt::AltModifier);
+        QCOMPARE(m_decisions, "1 approved;");
+    }
+
+    void aRefusedUndoCanOnlyBeClosed()
+    {
+        ask("1", {.awaitsPreview = true, .undoes = "w_1"});
+        fillIn("1", {.headline = "This write cannot be undone",
+                     .difference =
+                         sectionOf("1 row has changed since", {{{pair(1, "a"), pair(1, "b")}}}),
+                     .isRefused = true});
+
+        QVERIFY(m_dialog->windowTitle().startsWith("Approve write: undo"));
+        VERIFY_SHOWS(m_dialog.get(), "You are undoing a write to shop");
+        VERIFY_SHOWS(m_dialog.get(), "1 row has changed since");
+        QCOMPARE(gridLines().back(), "Row, id: 1, name: a → b");
+        focusAndWait("Close");
+        key(Qt::Key_A, Qt::AltModifier);
+        press(m_dialog.get(), "Close");
+        QCOMPARE(m_decisions, "1 denied;");
     }
 
     void answers_data()
@@ -226,8 +443,7 @@ private slots:
         ask("1", {.description = QString("a\x7F").repeated(2000).toStdString(),
                   .statements = {{"DELETE FROM t"}}});
         const QString shown =
-            named<QTextEdit>(m_dialog.get(), "In the agent's words, which nobody has checked")
-                ->toPlainText();
+            named<QTextEdit>(m_dialog.get(), "In the agent's words, unchecked")->toPlainText();
         QCOMPARE(shown.count("‹U+007F›"), 2000);
         QVERIFY(shown.indexOf('\n') < 2000 && shown.contains('\n'));
     }

@@ -1,21 +1,22 @@
 #include "ui/approval/approval_dialog.h"
 
+#include "ui/approval/answer_bar.h"
 #include "ui/approval/request_view.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/pill.h"
 
 #include <QApplication>
 #include <QKeyEvent>
-#include <QLineEdit>
 #include <QPainter>
 #include <QScreen>
 
 namespace countersign::ui {
 namespace {
 
-constexpr int dialogWidth = 720;
 constexpr int margin = 24;
-constexpr int heightAroundBody = 270;
+constexpr QSize largest(1180, 900);
+// For the window's frame, and some of what is behind it.
+constexpr QSize aroundDialog(64, 56);
 constexpr std::chrono::seconds inertTime{1};
 
 QString clockText(std::chrono::seconds left)
@@ -32,16 +33,15 @@ ApprovalDialog::ApprovalDialog(WaitingApprovals &waiting)
       m_environment(new Pill),
       m_position(new Pill),
       m_timeLeft(label({}, "muted")),
-      m_headline(paragraph({}, "headline")),
-      m_body(column({}))
+      m_asker(new ElidedLabel({}, "strong")),
+      m_body(column({})),
+      m_answers(new AnswerBar(margin, [this] { approve(); }, [this] { deny(); }))
 {
     setAttribute(Qt::WA_ShowWithoutActivating);
     setWindowIcon(logo());
     QLayout *top =
-        row({m_environment, m_position, Stretch(), new IconView(icon("clock"), 16), m_timeLeft});
-    setLayout(column(
-        {{padded(column({top, m_headline, {m_body, 1}}, 12), margin, 22), 1}, makeFooter()}, 0));
-    setMinimumWidth(dialogWidth);
+        row({m_environment, {m_asker, 1}, m_position, new IconView(icon("clock"), 16), m_timeLeft});
+    setLayout(column({{padded(column({top, {m_body, 1}}), margin, 18), 1}, m_answers}, 0));
 
     m_arming.setSingleShot(true);
     m_arming.setTimerType(Qt::PreciseTimer);
@@ -59,27 +59,12 @@ ApprovalDialog::ApprovalDialog(WaitingApprovals &waiting)
     });
 }
 
-QWidget *ApprovalDialog::makeFooter()
-{
-    m_note = lineEdit("Note for the agent, sent if you deny",
-                      "If you deny: a note for the agent (Alt+N)");
-    m_note->setMaxLength(2000);
-    m_hint = label({}, "muted");
-    m_deny = button("Deny", [this] { deny(); });
-    m_approve = button("&Approve", [this] { approve(); });
-    // takesKey() has Alt+A: a button's own shortcut clicks a moment later, and repeats when held.
-    m_approve->setShortcut({});
-    m_deny->setMinimumWidth(96);
-    m_approve->setMinimumWidth(116);
-    return frame("footer", padded(column({m_note, row({{m_hint, 1}, m_deny, m_approve})}, 12),
-                                  margin, space::group));
-}
-
 void ApprovalDialog::follow()
 {
     const auto &entries = m_waiting.entries();
     if (entries.empty()) {
         m_shown.reset();
+        m_preview.reset();
         m_clock.stop();
         setArmed(false);
         hide();
@@ -89,43 +74,75 @@ void ApprovalDialog::follow()
     }
     m_position->set(QString("1 of %1 waiting").arg(entries.size()), Tone::Accent);
     m_position->setVisible(entries.size() > 1);
-    if (entries.front().request != m_shown)
-        present(entries.front());
+    const WaitingApprovals::Entry &entry = entries.front();
+    const bool isNew = entry.request != m_shown;
+    if (!isNew && entry.preview == m_preview)
+        return;
+    if (isNew)
+        present(entry);
+    if (entry.preview)
+        showPreview(entry.preview);
+    setArmed(false);
+    fitToContent();
+    if (!isNew)
+        return;
+    setFocus();
+    show();
+    raise();
+    update();
+    // The person has just asked for this one.
+    if (!m_shown->undoes.empty())
+        activateWindow();
 }
 
 void ApprovalDialog::present(const WaitingApprovals::Entry &entry)
 {
     m_shown = entry.request;
-    const QString client = revealed(m_shown->client);
+    m_preview.reset();
+    const bool isUndo = !m_shown->undoes.empty();
+    const QString client = isUndo ? "undo" : revealed(m_shown->client);
     const QString connection = revealed(m_shown->target.connection);
     const Environment environment = m_shown->target.environment;
     setWindowTitle(
         QString("Approve write: %1 on %2 (%3)").arg(client, connection, qt(toString(environment))));
-    m_headline->setText(QString("%1 wants to write to %2").arg(client, connection));
+    m_asker->setText(isUndo ? QString("You are undoing a write to %1").arg(connection)
+                            : QString("%1 wants to write to %2").arg(client, connection));
     m_environment->set(titleOf(environment), toneOf(environment));
-    setRole(m_approve, environment == Environment::Production ? "danger" : "primary");
-    m_note->clear();
+    m_answers->present(m_shown);
 
     clearLayout(m_body);
-    const int width = isVisible() ? this->width() : dialogWidth;
-    const int screenHeight = std::min(screen()->availableGeometry().height(), 1100);
-    QWidget *view = makeRequestView(entry, width - 2 * margin, screenHeight - heightAroundBody);
-    m_body->addWidget(view);
-    view->show();
-    orderTabsByLayout(this);
-    layout()->activate();
-    resize(width, layout()->minimumHeightForWidth(width));
-
+    m_view = new RequestView(entry);
+    m_body->addWidget(m_view);
+    m_view->show();
     showTimeLeft();
     m_clock.start();
-    setArmed(false);
-    setFocus();
     qApp->installEventFilter(this);
-    // Each time: the next request may be taller than the last.
-    move(screen()->availableGeometry().center() - rect().center() - QPoint(0, 16));
-    show();
-    raise();
-    update();
+}
+
+void ApprovalDialog::showPreview(std::shared_ptr<const Preview> preview)
+{
+    m_preview = std::move(preview);
+    m_view->showPreview(m_preview);
+    m_answers->showPreview(m_preview);
+}
+
+void ApprovalDialog::fitToContent()
+{
+    orderTabsByLayout(this);
+    const QRect available = screen()->availableGeometry();
+    const QSize most = (available.size() - aroundDialog).boundedTo(largest);
+    const int width = m_view->wantedWidth(most.width() - 2 * margin) + 2 * margin;
+    const auto leastHeight = [&] {
+        m_answers->layout()->activate();
+        layout()->invalidate();
+        layout()->activate();
+        return layout()->minimumHeightForWidth(width);
+    };
+    m_view->fit(width - 2 * margin, [&] { return most.height() - leastHeight(); });
+    // As a minimum too: a window that is still being mapped may lose a plain resize.
+    setMinimumSize(width, leastHeight());
+    resize(minimumSize());
+    move(available.center() - rect().center() - QPoint(0, 14));
 }
 
 void ApprovalDialog::showTimeLeft()
@@ -138,22 +155,13 @@ void ApprovalDialog::showTimeLeft()
 void ApprovalDialog::setArmed(bool isArmed)
 {
     m_isArmed = isArmed;
-    // Or the focus would move on from a button that is being disabled, to the other one.
-    if (m_deny->hasFocus() || m_approve->hasFocus())
-        setFocus();
-    m_deny->setEnabled(isArmed);
-    m_approve->setEnabled(isArmed);
-    if (isArmed && (!focusWidget() || focusWidget() == this))
-        m_deny->setFocus();
-
     const bool isCounting = !isArmed && m_shown && isActiveWindow();
     if (isCounting)
         m_arming.start();
     else
         m_arming.stop();
-    m_hint->setText(isArmed      ? "Alt+A approves. Esc or Enter denies."
-                    : isCounting ? "One moment…"
-                                 : "Click this window to answer.");
+    using enum AnswerBar::Readiness;
+    m_answers->setReadiness(isArmed ? Armed : isCounting ? Counting : Unfocused);
 }
 
 bool ApprovalDialog::eventFilter(QObject *watched, QEvent *event)
@@ -168,17 +176,13 @@ bool ApprovalDialog::takesKey(const QKeyEvent &key)
 {
     if (!m_isArmed)
         return true;
-    const auto isAlt = [&key](Qt::Key letter) {
-        return key.modifiers() == Qt::AltModifier && key.key() == letter;
-    };
+    const bool approves = key.modifiers() == Qt::AltModifier && key.key() == Qt::Key_A;
     const bool denies =
         key.key() == Qt::Key_Escape || key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter;
-    if (isAlt(Qt::Key_N))
-        m_note->setFocus();
-    else if (!denies && !isAlt(Qt::Key_A))
+    if (!denies && !approves)
         return false;
     // A key that is held down must not run through the queue.
-    else if (!key.isAutoRepeat())
+    if (!key.isAutoRepeat())
         denies ? deny() : approve();
     return true;
 }
@@ -208,14 +212,14 @@ void ApprovalDialog::paintEvent(QPaintEvent *)
 
 void ApprovalDialog::approve()
 {
-    if (m_shown && m_isArmed)
-        m_waiting.decide(m_shown->id, Decision::approvedByPerson());
+    if (m_shown && m_answers->mayApprove())
+        m_waiting.decide(m_shown->id, m_answers->approval());
 }
 
 void ApprovalDialog::deny()
 {
     if (m_shown)
-        m_waiting.decide(m_shown->id, Decision::deniedByPerson(m_note->text().toStdString()));
+        m_waiting.decide(m_shown->id, m_answers->denial());
 }
 
 } // namespace countersign::ui

@@ -6,17 +6,17 @@
 #include <QTimer>
 
 class QLabel;
-class QLineEdit;
-class QPushButton;
 class QVBoxLayout;
 
 namespace countersign::ui {
 
+class AnswerBar;
 class Pill;
+class RequestView;
 
 // Shows the oldest waiting request, for as long as there is one. It comes to the front without
 // taking the keyboard, and takes no answer until it has had the focus for a second with this
-// request in it: typing that was meant for another window decides nothing.
+// request and its preview in it: typing that was meant for another window decides nothing.
 class ApprovalDialog final : public QDialog {
 public:
     explicit ApprovalDialog(WaitingApprovals &waiting);
@@ -27,9 +27,10 @@ private:
     void closeEvent(QCloseEvent *event) override;
     void paintEvent(QPaintEvent *event) override;
 
-    [[nodiscard]] QWidget *makeFooter();
     void follow();
     void present(const WaitingApprovals::Entry &entry);
+    void showPreview(std::shared_ptr<const Preview> preview);
+    void fitToContent();
     void showTimeLeft();
     void setArmed(bool isArmed);
     [[nodiscard]] bool takesKey(const QKeyEvent &key);
@@ -38,6 +39,7 @@ private:
 
     WaitingApprovals &m_waiting;
     std::shared_ptr<const ApprovalRequest> m_shown;
+    std::shared_ptr<const Preview> m_preview;
     bool m_isArmed = false;
     QTimer m_arming;
     QTimer m_clock;
@@ -45,12 +47,10 @@ private:
     Pill *m_environment;
     Pill *m_position;
     QLabel *m_timeLeft;
-    QLabel *m_headline;
+    QLabel *m_asker;
     QVBoxLayout *m_body;
-    QLineEdit *m_note = nullptr;
-    QLabel *m_hint = nullptr;
-    QPushButton *m_deny = nullptr;
-    QPushButton *m_approve = nullptr;
+    RequestView *m_view = nullptr;
+    AnswerBar *m_answers;
 };
 
 } // namespace countersign::ui

@@ -1,6 +1,5 @@
 #include "ui/approval/fitted_text.h"
 
-#include "ui/style/theme.h"
 #include "ui/widgets/sql_styles.h"
 #include "ui/widgets/visible_text.h"
 
@@ -62,8 +61,8 @@ void insertTable(QTextCursor &cursor, const ApprovalRequest::Details &rows, bool
 } // namespace
 
 FittedText::FittedText(const QString &accessibleName, std::string words,
-                       ApprovalRequest::Details table)
-    : m_words(std::move(words)), m_table(std::move(table))
+                       ApprovalRequest::Details table, QColor Colors::*ink)
+    : m_words(std::move(words)), m_table(std::move(table)), m_ink(ink)
 {
     setAccessibleName(accessibleName);
     setReadOnly(true);
@@ -94,7 +93,7 @@ void FittedText::fill()
     cursor.beginEditBlock();
     cursor.select(QTextCursor::Document);
     cursor.removeSelectedText();
-    insertRevealed(cursor, m_words, colors().text);
+    insertRevealed(cursor, m_words, colors().*m_ink);
     if (!m_table.empty())
         insertTable(cursor, m_table, !m_words.empty());
     cursor.endEditBlock();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mcp/approval/approver.h"
+#include "ui/style/theme.h"
 
 #include <QTextEdit>
 
@@ -9,7 +10,8 @@ namespace countersign::ui {
 // Someone else's words, and a table. It wraps anywhere and reveals invisible characters.
 class FittedText final : public QTextEdit {
 public:
-    FittedText(const QString &accessibleName, std::string words, ApprovalRequest::Details table);
+    FittedText(const QString &accessibleName, std::string words, ApprovalRequest::Details table,
+               QColor Colors::*ink = &Colors::text);
 
     // The height at which nothing scrolls, or `most`.
     [[nodiscard]] int heightToFit(int width, int most);
@@ -20,6 +22,7 @@ private:
 
     std::string m_words;
     ApprovalRequest::Details m_table;
+    QColor Colors::*m_ink;
 };
 
 } // namespace countersign::ui

@@ -1,130 +1,199 @@
 #include "ui/approval/request_view.h"
 
+#include "mcp/base/text.h"
+#include "ui/approval/captions.h"
+#include "ui/approval/datum_text.h"
 #include "ui/approval/fitted_text.h"
+#include "ui/approval/preview_grid.h"
+#include "ui/approval/rows_view.h"
 #include "ui/approval/sql_view.h"
 #include "ui/state/engine_titles.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/pill.h"
-
-#include <QScrollBar>
 
 namespace countersign::ui {
 namespace {
 
-constexpr int captionHeight = 22;
 constexpr int sectionGap = 12;
+constexpr int usualWidth = 820;
+constexpr int reasonWidth = 310;
+constexpr int leastSourceHeight = 58;
+constexpr int mostWarningsHeight = 90;
+constexpr int warningsWithoutCaption = 5;
+constexpr qsizetype mostWarningCharacters = 520;
 
-// What is scrolled out of view may be the part that matters.
-Pill *overflowNotice(const QAbstractScrollArea *area)
+// Text from a database can be of any length, and a label cannot scroll.
+QString shortened(std::string_view text, size_t maxBytes)
 {
-    auto *notice = new Pill;
-    notice->setObjectName("overflowNotice");
-    notice->hide();
-    const QScrollBar *bar = area->verticalScrollBar();
-    const auto refresh = [notice, bar] {
-        notice->set(bar->value() < bar->maximum() ? "↓ More below: scroll to read it all"
-                                                  : "↑ More above",
-                    Tone::Warning);
-        notice->setVisible(bar->maximum() > 0);
-    };
-    QObject::connect(bar, &QScrollBar::rangeChanged, notice, refresh);
-    QObject::connect(bar, &QScrollBar::valueChanged, notice, refresh);
-    return notice;
+    const std::string_view start = utf8Prefix(text, maxBytes);
+    return revealed(start).simplified() + (start.size() < text.size() ? "…" : "");
 }
 
-class Sections {
-public:
-    Sections(int width, int height) : m_width(width), m_heightLeft(height) {}
-
-    void addText(const QString &caption, const std::string &words,
-                 const ApprovalRequest::Details &table, int most)
-    {
-        auto *text = new FittedText(caption, words, table);
-        text->setFixedHeight(text->heightToFit(m_width, std::max(most, 60)));
-        add(caption, text, text->height(), 0);
-    }
-
-    void addSql(const QString &caption, const std::shared_ptr<const SqlListing> &listing)
-    {
-        auto *view = new SqlView(listing);
-        view->setMinimumHeight(std::max(72, view->heightToFit(m_width, heightLeft())));
-        view->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
-        add(caption, view, view->minimumHeight(), 1);
-    }
-
-    void addNotice(Tone tone, const QString &text)
-    {
-        auto *banner = new Banner;
-        layout->addWidget(banner);
-        banner->set(tone, text);
-        m_heightLeft -= banner->heightForWidth(m_width) + sectionGap;
-    }
-
-    [[nodiscard]] int heightLeft() const { return m_heightLeft - captionHeight - space::tight; }
-
-    QVBoxLayout *layout = column({}, sectionGap);
-
-private:
-    void add(const QString &caption, QAbstractScrollArea *area, int height, int stretch)
-    {
-        QLabel *name = label(caption, "caption");
-        name->setFixedHeight(captionHeight);
-        layout->addLayout(
-            column({row({name, Stretch(), overflowNotice(area)}), {area, 1}}, space::tight),
-            stretch);
-        m_heightLeft = heightLeft() - height - sectionGap;
-    }
-
-    int m_width;
-    int m_heightLeft;
-};
-
-ApprovalRequest::Details factsOf(const ApprovalRequest &request)
+QString headlineBeforePreview(const ApprovalRequest &request)
 {
-    ApprovalRequest::Details facts{
-        {"Database", fmt::format("{} · {}", titleOf(request.target.dialect).toStdString(),
-                                 request.target.location)},
-        {"Tool", request.extension.empty()
-                     ? request.tool
-                     : fmt::format("{}, of the extension {}", request.tool, request.extension)}};
+    if (!request.extension.empty())
+        return QString("The extension %1 asks for one transaction")
+            .arg(shortened(request.extension, 100));
+    return request.awaitsPreview ? "Working out what this will change…" : "Rows are not previewed";
+}
+
+QString whereItGoes(const ApprovalRequest &request)
+{
+    QStringList facts{titleOf(request.target.dialect), revealed(request.target.location)};
+    facts << (request.undoes.empty() ? revealed(request.tool)
+                                     : "undoes " + revealed(request.undoes));
     if (request.statements.size() > 1)
-        facts.emplace_back("Statements", fmt::format("{}, in one transaction: all or nothing",
-                                                     request.statements.size()));
-    return facts;
+        facts << QString("%1 statements, all or nothing")
+                     .arg(groupedNumber(std::ssize(request.statements)));
+    return facts.join("  ·  ");
+}
+
+QStringList warningsOf(const Preview &preview)
+{
+    QStringList warnings;
+    const auto unavailable = std::ranges::count_if(
+        preview.sections, [](const auto &section) { return !section.whyUnavailable.empty(); });
+    if (unavailable > 0 && preview.sections.size() == 1)
+        warnings << shortened(preview.sections[0].whyUnavailable, 2000);
+    else if (unavailable > 0)
+        warnings << QString("No preview for %1 of the %2 parts below. Each says why.")
+                        .arg(groupedNumber(unavailable),
+                             groupedNumber(std::ssize(preview.sections)));
+    for (const std::string &warning : preview.warnings)
+        warnings << shortened(warning, 2000);
+    return warnings;
 }
 
 } // namespace
 
-QWidget *makeRequestView(const WaitingApprovals::Entry &entry, int width, int maxHeight)
+RequestView::RequestView(const WaitingApprovals::Entry &entry)
+    : m_request(entry.request),
+      m_headline(paragraph(headlineBeforePreview(*m_request), "title")),
+      m_notices(column({}, space::related)),
+      m_layout(column(
+          {column({m_headline, new ElidedLabel(whereItGoes(*m_request), "muted")}, 2), m_notices},
+          sectionGap))
 {
-    const ApprovalRequest &request = *entry.request;
-    Sections sections(width, maxHeight);
-    auto *view = widgetOf(sections.layout);
+    setLayout(m_layout);
+    const ApprovalRequest &request = *m_request;
     if (!request.extension.empty()) {
-        sections.addNotice(
-            Tone::Warning,
-            "Rows are not previewed: the extension's code decides which statements run. "
-            "Approving allows it one transaction on this connection.");
-        sections.addText("Details", {}, factsOf(request), maxHeight / 3);
-        sections.addText("In the extension's words", request.description, request.details,
-                         sections.heightLeft());
-        sections.layout->addStretch();
-        return view;
+        addNotice(Tone::Warning,
+                  "Rows are not previewed: the extension's code decides which statements run.");
+        m_reason = new FittedText("In the extension's words", request.description, request.details);
+        m_layout->addLayout(captioned(m_reason->accessibleName(), m_reason), 1);
+        return;
     }
+    if (request.statements.empty())
+        return;
 
     if (entry.listing->markerCount > 0)
-        sections.addNotice(Tone::Danger, "This SQL holds invisible or direction-changing "
-                                         "characters. They are shown by their codes, in red.");
-    if (!request.description.empty())
-        sections.addText("In the agent's words, which nobody has checked", request.description, {},
-                         maxHeight / 6);
-    sections.addText("Details", {}, factsOf(request), maxHeight / 3);
+        addNotice(Tone::Danger, "This SQL holds invisible or direction-changing characters. They "
+                                "are shown by their codes, in red.");
     const bool hasParams = std::ranges::any_of(
         request.statements, [](const auto &statement) { return !statement.params.empty(); });
-    sections.addSql(hasParams ? "SQL that will run, with its bound parameters in blue"
-                              : "SQL that will run",
-                    entry.listing);
-    return view;
+    m_sql = new SqlView(entry.listing);
+    QHBoxLayout *source =
+        row({{captioned(hasParams ? "SQL that will run, with its parameters in blue"
+                                  : "SQL that will run",
+                        m_sql),
+              1}},
+            sectionGap);
+    if (!request.description.empty()) {
+        m_reason = new FittedText("In the agent's words, unchecked", request.description, {});
+        m_reason->setFixedWidth(reasonWidth);
+        source->addLayout(captioned(m_reason->accessibleName(), m_reason));
+    }
+    m_layout->addLayout(source, 1);
+}
+
+void RequestView::showPreview(const std::shared_ptr<const Preview> &preview)
+{
+    m_headline->setText(shortened(preview->headline, 160));
+    if (const auto &difference = preview->difference) {
+        addNotice(preview->isRefused ? Tone::Danger : Tone::Accent,
+                  (shortened(difference->headline, 300) + "\n"
+                   + shortened(difference->whyUnavailable, 300))
+                      .trimmed());
+    }
+    addWarnings(warningsOf(*preview));
+
+    auto rows = std::make_unique<RowsView>(preview);
+    if (!rows->isEmpty()) {
+        m_rows = rows.release();
+        m_layout->insertWidget(2, m_rows, 3);
+        m_rows->show();
+    } else if (!preview->sections.empty() && preview->sections[0].whyUnavailable.empty()
+               && preview->sections[0].headline != preview->headline) {
+        addNotice(Tone::Neutral, shortened(preview->sections[0].headline, 300));
+    }
+    if (!m_rows && !m_sql)
+        m_layout->addStretch();
+}
+
+void RequestView::addNotice(Tone tone, const QString &text)
+{
+    auto *banner = new Banner;
+    m_notices->addWidget(banner);
+    banner->set(tone, text);
+}
+
+void RequestView::addWarnings(const QStringList &warnings)
+{
+    if (warnings.isEmpty())
+        return;
+    const QString text = warnings.size() == 1 ? warnings.front() : "•  " + warnings.join("\n•  ");
+    if (warnings.size() <= warningsWithoutCaption && text.size() <= mostWarningCharacters)
+        return addNotice(Tone::Warning, text);
+
+    m_warnings = new FittedText("Warnings", text.toStdString(), {}, &Colors::warning);
+    QWidget *list = widgetOf(
+        captioned(warnings.size() == 1 ? "Warning" : groupedNumber(warnings.size()) + " warnings",
+                  m_warnings));
+    m_notices->addWidget(list);
+    list->show();
+}
+
+int RequestView::wantedWidth(int widest) const
+{
+    return std::min(std::max(m_rows ? m_rows->wantedWidth(widest) : 0, usualWidth), widest);
+}
+
+void RequestView::fit(int width, const std::function<int()> &spareHeight)
+{
+    if (m_warnings)
+        m_warnings->setFixedHeight(m_warnings->heightToFit(width, mostWarningsHeight));
+    const int rowsWanted = m_rows ? m_rows->wantedGridHeight(width) : 0;
+    const int rowsLeast = std::min(rowsWanted, 3 * PreviewGrid::lineHeight);
+    const int sourceLeast = m_sql || m_reason ? leastSourceHeight : 0;
+    setLeastHeights(rowsLeast, sourceLeast);
+
+    const int room = rowsLeast + sourceLeast + std::max(spareHeight(), 0);
+    const int sourceMost = std::max({room - rowsWanted, room * 3 / 10, sourceLeast});
+    const int source = std::max(wantedSourceHeight(width, sourceMost), sourceLeast);
+    const int wholeLines = (room - source) / PreviewGrid::lineHeight * PreviewGrid::lineHeight;
+    setLeastHeights(std::min(rowsWanted, wholeLines), source);
+}
+
+int RequestView::wantedSourceHeight(int width, int most)
+{
+    const int beside = m_sql && m_reason ? reasonWidth : 0;
+    return std::max(m_sql ? m_sql->heightToFit(width - beside - sectionGap, most) : 0,
+                    m_reason ? m_reason->heightToFit(m_sql ? reasonWidth : width, most) : 0);
+}
+
+void RequestView::setLeastHeights(int rows, int source)
+{
+    if (m_rows)
+        m_rows->setLeastGridHeight(rows);
+    for (QWidget *part : std::initializer_list<QWidget *>{m_sql, m_reason}) {
+        if (part) {
+            part->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+            part->setMinimumHeight(source);
+        }
+    }
+    // At once, since the dialog measures itself next.
+    m_layout->invalidate();
+    m_layout->activate();
+    updateGeometry();
 }
 
 } // namespace countersign::ui
