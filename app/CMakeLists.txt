@@ -5,7 +5,8 @@ target_compile_definitions(countersign_app_common PRIVATE COUNTERSIGN_VERSION="$
 add_executable(countersign desktop_main.cpp)
 target_link_libraries(countersign PRIVATE countersign_app_common countersign_ui)
 
-add_executable(countersign-mcp mcp_main.cpp bridge_command.cpp serve_command.cpp audit_command.cpp)
+add_executable(countersign-mcp mcp_main.cpp bridge_command.cpp serve_command.cpp server_log.cpp
+    audit_command.cpp)
 target_link_libraries(countersign-mcp PRIVATE countersign_app_common)
 
 add_custom_target(programs DEPENDS countersign countersign-mcp health restock)

@@ -1,5 +1,7 @@
 #include "app/command_line.h"
 
+#include "app/desktop_launch.h"
+
 #include <QCommandLineParser>
 
 namespace countersign {
@@ -15,6 +17,7 @@ Result<Home> processCommandLine(QCommandLineParser &parser)
     parser.addHelpOption();
     parser.addVersionOption();
     parser.process(*QCoreApplication::instance());
+    restoreUserFolder();
     return Home::open(parser.value("home"));
 }
 

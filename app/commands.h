@@ -9,6 +9,9 @@ struct ServeOptions {
     bool usesStdio = false;
     bool addsDemo = false;
     bool takesDsnArguments = false;
+    std::optional<QString> address;
+    std::optional<QString> certificateFile;
+    std::optional<QString> keyFile;
 };
 
 int runBridge(const Home &home);

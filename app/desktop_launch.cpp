@@ -6,12 +6,16 @@
 #include <QSettings>
 #include <QThread>
 
+#include <pwd.h>
+#include <unistd.h>
+
 namespace countersign {
 namespace {
 
 constexpr const char *desktopVariables[] = {
     "DISPLAY",         "XAUTHORITY",          "WAYLAND_DISPLAY",
-    "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP", "DBUS_SESSION_BUS_ADDRESS"};
+    "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP", "DBUS_SESSION_BUS_ADDRESS",
+    "SSH_AUTH_SOCK"};
 
 bool hasDisplay(const QProcessEnvironment &environment)
 {
@@ -40,6 +44,14 @@ void rememberDesktopEnvironment(const Home &home)
         if (qEnvironmentVariableIsSet(name))
             remembered.setValue(name, qEnvironmentVariable(name));
     }
+}
+
+void restoreUserFolder()
+{
+    if (!qEnvironmentVariableIsEmpty("HOME"))
+        return;
+    if (const passwd *user = ::getpwuid(::getuid()))
+        qputenv("HOME", user->pw_dir);
 }
 
 Descriptor waitForServer(const Home &home, std::chrono::seconds patience)

@@ -27,16 +27,27 @@ int main(int argc, char **argv)
     parser.addOption({"demo", "serve: add the demo shop."});
     parser.addOption(
         {"allow-dsn-argument", "serve: let clients name a database to read, as index_dsn."});
+    parser.addOption({"listen",
+                      "serve: the IP address to listen on, with a port if not that of the "
+                      "settings. Default: 127.0.0.1. Beyond loopback it needs TLS.",
+                      "ADDRESS"});
+    parser.addOption({"tls-cert", "serve: the certificate and its chain, in PEM.", "FILE"});
+    parser.addOption({"tls-key", "serve: the certificate's private key, in PEM.", "FILE"});
     const Result<Home> home = processCommandLine(parser);
     if (!home)
         return reportFailure(home.error());
 
     const QString command = parser.positionalArguments().join(' ');
-    const ServeOptions serve{parser.isSet("stdio"), parser.isSet("demo"),
-                             parser.isSet("allow-dsn-argument")};
+    const auto given = [&parser](const char *name) {
+        return parser.isSet(name) ? std::optional(parser.value(name)) : std::nullopt;
+    };
+    const ServeOptions serve{
+        parser.isSet("stdio"), parser.isSet("demo"), parser.isSet("allow-dsn-argument"),
+        given("listen"),       given("tls-cert"),    given("tls-key")};
     if (command == "serve")
         return runServe(*home, serve);
-    if (serve.usesStdio || serve.addsDemo || serve.takesDsnArguments)
+    if (serve.usesStdio || serve.addsDemo || serve.takesDsnArguments || serve.address
+        || serve.certificateFile || serve.keyFile)
         return reportFailure({Error::Code::Invalid, "That option goes with the command serve."});
     if (command.isEmpty())
         return runBridge(*home);

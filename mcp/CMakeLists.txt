@@ -17,5 +17,5 @@ target_compile_definitions(countersign_mcp PRIVATE VALIJSON_USE_EXCEPTIONS COUNT
 target_precompile_headers(countersign_mcp PRIVATE ${COUNTERSIGN_COMMON_HEADERS})
 target_link_libraries(countersign_mcp
     PUBLIC Qt6::Core fmt::fmt nlohmann_json::nlohmann_json tl::expected
-    PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::MariaDB PkgConfig::Odbc PostgreSQL::PostgreSQL
+    PRIVATE Boost::headers OpenSSL::SSL PkgConfig::MariaDB PkgConfig::Odbc PostgreSQL::PostgreSQL
             Qt6::DBus Qt6::Sql qt6keychain SQLite::SQLite3)

@@ -41,6 +41,7 @@ struct Service::Parts {
           claim(std::move(claim)),
           audit(std::move(log)),
           onShowRequested(options.onShowRequested),
+          reportsHealth(options.reportsHealth),
           clients(options.onStateChanged),
           connections(options.keychain ? options.keychain : withoutKeychain,
                       options.onStateChanged),
@@ -63,6 +64,19 @@ struct Service::Parts {
             audit->record(AuditEntry::of(call).ended(problem.empty() ? "ok" : "failed", problem));
     }
 
+    void handleHttp(const HttpSite &site, const HttpRequest &request,
+                    const std::shared_ptr<HttpExchange> &exchange)
+    {
+        // Probes come under any Host, such as a container's address, and learn nothing else here.
+        if (!reportsHealth || request.target != "/health" || request.method != "GET")
+            return http.handle(site, request, exchange);
+        const std::string_view status = dispatcher.isClosed()    ? "stopping"
+                                        : !audit->checkBacklog() ? "audit log failing"
+                                                                 : "ok";
+        exchange->respond(JsonObjectText().string("status", status).finish(),
+                          status == "ok" ? 200 : 503);
+    }
+
     void cancelWorkOf(const std::function<bool(const std::shared_ptr<const Caller> &)> &matches)
     {
         writes.cancelWritesOf(matches);
@@ -75,6 +89,7 @@ struct Service::Parts {
     const std::shared_ptr<QLockFile> claim;
     const std::unique_ptr<AuditLog> audit;
     const Task onShowRequested;
+    const bool reportsHealth;
     // Before all that holds its timers and sockets.
     EventLoop loop;
     ClientDirectory clients;
@@ -163,12 +178,19 @@ std::vector<Result<>> Service::setProviders(const std::vector<Provider> &provide
 
 Result<int> Service::listenForHttp(int port)
 {
+    return listenForHttp(HttpSite(), port);
+}
+
+Result<int> Service::listenForHttp(const HttpSite &site, int port)
+{
     Parts &parts = *m_parts;
     parts.httpListener.reset();
-    auto listener =
-        listenOnLoopback(parts.loop, port, [&parts](std::shared_ptr<ByteStream> stream) {
-            serveHttp(parts.loop, std::move(stream),
-                      std::bind_front(&HttpEndpoint::handle, &parts.http));
+    auto listener = listenOnTcp(
+        parts.loop, site.ip(), port,
+        [tls = site.tls(),
+         serve = httpServer(parts.loop, std::bind_front(&Parts::handleHttp, &parts, site))](
+            const std::shared_ptr<ByteStream> &stream) {
+            serve(tls ? tls->secure(stream) : stream);
         });
     RETURN_IF_FAILED(listener);
     parts.httpListener = std::move(*listener);
@@ -208,11 +230,13 @@ Task Service::takeStandardStreams(const std::string &token, Task onEnd)
     };
 }
 
-void Service::drain()
+void Service::drain(std::chrono::milliseconds grace)
 {
     m_parts->httpListener.reset();
     m_parts->bridgeListener.reset();
+    m_parts->dispatcher.close();
     m_parts->approvals.close();
+    m_parts->dispatcher.waitUntilIdle(grace);
     m_parts->cancelWorkOf([](const auto &) { return true; });
     m_parts->dispatcher.waitUntilIdle(std::exchange(m_parts->wasDrained, true) ? drainPatience / 5
                                                                                : drainPatience);

@@ -10,6 +10,7 @@ namespace countersign {
 class Allowances;
 class ApprovalQueue;
 class ClientDirectory;
+class HttpSite;
 class UndoStore;
 class WriteDesk;
 
@@ -28,6 +29,8 @@ public:
         // Lets callers name a database of their own to read, as index_dsn. Never in the desktop
         // app.
         bool takesDsnArguments = false;
+        // Answers GET /health, which needs no token.
+        bool reportsHealth = false;
     };
 
     // Claims the home, and opens its audit log. Serves nothing until told to listen.
@@ -43,13 +46,15 @@ public:
 
     // Replaces an earlier HTTP listener. Returns the port.
     [[nodiscard]] Result<int> listenForHttp(int port);
+    [[nodiscard]] Result<int> listenForHttp(const HttpSite &site, int port);
     [[nodiscard]] Result<> listenForBridges();
     // Returns the task that starts serving them. Whoever started this process could open its
     // databases anyway, so `token` may be empty.
     [[nodiscard]] Task takeStandardStreams(const std::string &token, Task onEnd);
 
-    // Denies what waits for approval, cancels every call and lets the replies out.
-    void drain();
+    // Takes no more calls, and denies what waits for approval. Calls that are still running after
+    // `grace` are cancelled. Lets the replies out.
+    void drain(std::chrono::milliseconds grace = {});
 
     [[nodiscard]] EventLoop &loop();
     [[nodiscard]] DatabaseAccess &database();

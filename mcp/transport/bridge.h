@@ -16,10 +16,6 @@ struct Greeting {
 // False if the server has no window: only one that has answers this greeting, with an empty line.
 [[nodiscard]] bool askToShowWindow(const Descriptor &socket);
 
-// Copies standard input to `socket` and `socket` to standard output, until the server closes it.
-// Returns whether that was because the input had ended.
-[[nodiscard]] bool bridgeStandardStreams(const Descriptor &socket);
-
 // Answers the first request on standard input with an error, which clients show where they hide
 // stderr.
 void refuseFirstRequest(const std::string &why);

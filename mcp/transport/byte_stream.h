@@ -7,10 +7,12 @@ class QString;
 
 namespace countersign {
 
+class Descriptor;
+
 // A socket or a pair of pipes. Safe from any thread, and nothing here blocks.
 class ByteStream {
 public:
-    // Empty at the end of input. Valid until the next read().
+    // Empty at the end of input. Valid until it returns or calls read().
     using OnData = std::function<void(std::string_view)>;
 
     virtual ~ByteStream() = default;
@@ -35,10 +37,13 @@ public:
 
 // Port 0 takes any that is free.
 [[nodiscard]] Result<std::unique_ptr<Listener>>
+listenOnTcp(EventLoop &loop, const std::string &ip, int port, Listener::OnConnection onConnection);
+[[nodiscard]] Result<std::unique_ptr<Listener>>
 listenOnLoopback(EventLoop &loop, int port, Listener::OnConnection onConnection);
 // Replaces a socket file that an earlier run left behind.
 [[nodiscard]] Result<std::unique_ptr<Listener>>
 listenOnLocalSocket(EventLoop &loop, const QString &path, Listener::OnConnection onConnection);
+[[nodiscard]] std::shared_ptr<ByteStream> streamOver(EventLoop &loop, Descriptor socket);
 // Takes standard output for itself: whatever else prints there goes to standard error.
 [[nodiscard]] std::shared_ptr<ByteStream> takeStandardStreams(EventLoop &loop);
 

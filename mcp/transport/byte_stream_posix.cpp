@@ -198,7 +198,8 @@ public:
         : m_acceptor(std::make_shared<Acceptor>(loop, std::move(onConnection)))
     {
         const Protocol::endpoint bound = m_acceptor->listen(endpoint);
-        if (bound.protocol().family() == AF_INET)
+        // IPv6 has its port in the same place.
+        if (bound.protocol().family() != AF_UNIX)
             m_port = ntohs(reinterpret_cast<const sockaddr_in *>(bound.data())->sin_port);
     }
 
@@ -216,10 +217,18 @@ private:
 Result<std::unique_ptr<Listener>> listenOnLoopback(EventLoop &loop, int port,
                                                    Listener::OnConnection onConnection)
 {
+    return listenOnTcp(loop, "127.0.0.1", port, std::move(onConnection));
+}
+
+Result<std::unique_ptr<Listener>> listenOnTcp(EventLoop &loop, const std::string &ip, int port,
+                                              Listener::OnConnection onConnection)
+{
     try {
-        const asio::ip::tcp::endpoint endpoint(asio::ip::address_v4::loopback(), port);
+        const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(ip), port);
         return std::make_unique<SocketListener>(loop, endpoint, std::move(onConnection));
     } catch (const boost::system::system_error &error) {
+        if (error.code() == boost::system::errc::address_not_available)
+            return fail(Error::Code::Invalid, "{} is not an address of this computer.", ip);
         const bool isBusy = error.code() == asio::error::address_in_use;
         return fail(Error::Code::Unavailable, "Port {} {}. Choose another port{}.", port,
                     isBusy ? "is in use by another program"
@@ -242,6 +251,11 @@ Result<std::unique_ptr<Listener>> listenOnLocalSocket(EventLoop &loop, const QSt
         return fail(Error::Code::Unavailable, "The bridge's socket {} cannot be opened: {}.",
                     path.toStdString(), error.code().message());
     }
+}
+
+std::shared_ptr<ByteStream> streamOver(EventLoop &loop, Descriptor socket)
+{
+    return std::make_shared<DescriptorStream>(loop, socket.release(), std::nullopt);
 }
 
 std::shared_ptr<ByteStream> takeStandardStreams(EventLoop &loop)

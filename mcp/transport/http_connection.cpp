@@ -7,7 +7,6 @@
 namespace countersign {
 namespace {
 
-constexpr auto tickInterval = std::chrono::seconds(15);
 constexpr int ticksToSendRequest = 2;
 constexpr int ticksIdle = 20;
 
@@ -34,10 +33,26 @@ std::string event(std::string_view message)
     return chunk(fmt::format("event: message\ndata: {}\n\n", message));
 }
 
+void turnAway(ByteStream &stream, size_t limit)
+{
+    const std::string body = errorMessage(
+        {}, {RpcError::TooManyCalls,
+             fmt::format("The server has {} connections open, which is the limit.", limit)});
+    stream.write(fmt::format("HTTP/1.1 503 {}\r\nContent-Type: application/json\r\n"
+                             "Content-Length: {}\r\nConnection: close\r\n\r\n{}",
+                             httpReason(503), body.size(), body));
+    stream.close();
+}
+
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 public:
-    HttpConnection(EventLoop &loop, std::shared_ptr<ByteStream> stream, HttpHandler handler)
-        : m_loop(loop), m_stream(std::move(stream)), m_handler(std::move(handler))
+    HttpConnection(EventLoop &loop, std::shared_ptr<ByteStream> stream, HttpHandler handler,
+                   std::chrono::milliseconds tickInterval, std::shared_ptr<void> place)
+        : m_loop(loop),
+          m_stream(std::move(stream)),
+          m_handler(std::move(handler)),
+          m_tickInterval(tickInterval),
+          m_place(std::move(place))
     {
     }
 
@@ -136,6 +151,7 @@ private:
         if (data.empty() || m_input.size() > maxMessageBytes + maxHttpHeaderBytes) {
             m_isGone = true;
             m_tick.reset();
+            m_place.reset();
             m_stream->close();
             return m_response ? std::exchange(m_response->onDisconnect, {}) : Task();
         }
@@ -151,7 +167,7 @@ private:
     {
         if (m_response || m_isClosing || m_isGone)
             return {};
-        if (!m_parser.isInsideRequest())
+        if (!m_parser.isInsideRequest() && m_serial > 0)
             m_quietTicks = 0;
         auto parsed = m_parser.parse(m_input);
         if (!parsed) {
@@ -209,7 +225,7 @@ private:
 
     void scheduleTick()
     {
-        m_tick = m_loop.after(tickInterval, [weak = weak_from_this()] {
+        m_tick = m_loop.after(m_tickInterval, [weak = weak_from_this()] {
             if (const auto self = weak.lock())
                 self->tick();
         });
@@ -220,11 +236,10 @@ private:
         const std::scoped_lock lock(m_mutex);
         if (m_isGone)
             return;
+        const bool isAwaited = m_serial == 0 || m_isClosing || m_parser.isInsideRequest();
         if (m_response && m_response->isEventStream)
             sendEvents(chunk(":\n\n"));
-        else if (!m_response
-                 && ++m_quietTicks > (m_isClosing || m_parser.isInsideRequest() ? ticksToSendRequest
-                                                                                : ticksIdle))
+        else if (!m_response && ++m_quietTicks > (isAwaited ? ticksToSendRequest : ticksIdle))
             m_stream->close();
         scheduleTick();
     }
@@ -232,8 +247,10 @@ private:
     EventLoop &m_loop;
     const std::shared_ptr<ByteStream> m_stream;
     const HttpHandler m_handler;
+    const std::chrono::milliseconds m_tickInterval;
 
     std::mutex m_mutex;
+    std::shared_ptr<void> m_place; // Held while it counts as open.
     std::string m_input;
     HttpRequestParser m_parser;
     std::optional<Response> m_response;
@@ -246,9 +263,17 @@ private:
 
 } // namespace
 
-void serveHttp(EventLoop &loop, std::shared_ptr<ByteStream> stream, HttpHandler handler)
+Listener::OnConnection httpServer(EventLoop &loop, HttpHandler handler, HttpLimits limits)
 {
-    std::make_shared<HttpConnection>(loop, std::move(stream), std::move(handler))->start();
+    return [&loop, limits, handler = std::move(handler),
+            open = std::make_shared<std::atomic<size_t>>()](std::shared_ptr<ByteStream> stream) {
+        if (*open >= limits.connections)
+            return turnAway(*stream, limits.connections);
+        ++*open;
+        const std::shared_ptr<void> place(nullptr, [open](void *) { --*open; });
+        std::make_shared<HttpConnection>(loop, std::move(stream), handler, limits.tick, place)
+            ->start();
+    };
 }
 
 } // namespace countersign

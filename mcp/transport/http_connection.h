@@ -19,7 +19,15 @@ public:
 // May block: the connection is watched for a disconnect meanwhile.
 using HttpHandler = std::function<void(const HttpRequest &, const std::shared_ptr<HttpExchange> &)>;
 
-// Serves requests, one at a time, until the client leaves or stays idle.
-void serveHttp(EventLoop &loop, std::shared_ptr<ByteStream> stream, HttpHandler handler);
+struct HttpLimits {
+    size_t connections = 900; // Leaves room within the usual 1,024 descriptors.
+    // Quiet streams get a comment this often. A request must arrive within three of these, and a
+    // connection may idle for twenty.
+    std::chrono::milliseconds tick = std::chrono::seconds(15);
+};
+
+// Serves the requests of each connection, one at a time, until its client leaves or stays idle.
+[[nodiscard]] Listener::OnConnection httpServer(EventLoop &loop, HttpHandler handler,
+                                                HttpLimits limits = {});
 
 } // namespace countersign

@@ -17,29 +17,6 @@ tl::unexpected<RpcError> refuse(int status, std::string message)
                  std::move(message), status});
 }
 
-bool isLoopback(std::string_view hostAndPort)
-{
-    if (const size_t colon = hostAndPort.rfind(':');
-        colon != std::string_view::npos && toInteger(hostAndPort.substr(colon + 1)))
-        hostAndPort = hostAndPort.substr(0, colon);
-    return hostAndPort == "127.0.0.1" || hostAndPort == "[::1]"
-           || equalsIgnoringCase(hostAndPort, "localhost");
-}
-
-// A web page can reach a loopback port, also under a name of its own that it rebinds.
-RpcResult<> checkNotFromWeb(const HttpRequest &request)
-{
-    if (!isLoopback(request.header("Host").value_or("")))
-        return refuse(403, "The Host header must be 127.0.0.1, localhost or [::1].");
-    const std::optional<std::string> origin = request.header("Origin");
-    const bool isLocalPage =
-        origin && (origin->starts_with("http://") || origin->starts_with("https://"))
-        && isLoopback(std::string_view(*origin).substr(origin->find("//") + 2));
-    if (origin && !isLocalPage)
-        return refuse(403, "Requests from this Origin are not allowed.");
-    return {};
-}
-
 // Nothing if the path is not ours; empty for /mcp.
 std::optional<std::string> endpointName(std::string_view target)
 {
@@ -59,10 +36,11 @@ HttpEndpoint::HttpEndpoint(Dispatcher &dispatcher, const ClientDirectory &client
 {
 }
 
-void HttpEndpoint::handle(const HttpRequest &request, const std::shared_ptr<HttpExchange> &exchange)
+void HttpEndpoint::handle(const HttpSite &site, const HttpRequest &request,
+                          const std::shared_ptr<HttpExchange> &exchange)
 {
     const RpcResult<> outcome =
-        identify(request, *exchange).and_then([&](Peer &&peer) -> RpcResult<> {
+        identify(site, request, *exchange).and_then([&](Peer &&peer) -> RpcResult<> {
             if (request.method == "POST")
                 return post(request, std::move(peer), exchange);
             if (request.method == "GET" && request.header(sessionHeader))
@@ -77,10 +55,13 @@ void HttpEndpoint::handle(const HttpRequest &request, const std::shared_ptr<Http
                           outcome.error().httpStatus);
 }
 
-RpcResult<Peer> HttpEndpoint::identify(const HttpRequest &request, HttpExchange &exchange) const
+RpcResult<Peer> HttpEndpoint::identify(const HttpSite &site, const HttpRequest &request,
+                                       HttpExchange &exchange) const
 {
-    if (const RpcResult<> local = checkNotFromWeb(request); !local)
-        return tl::unexpected(local.error());
+    if (const Result<> meant =
+            site.checkNotFromWeb(request.header("Host").value_or(""), request.header("Origin"));
+        !meant)
+        return refuse(403, meant.error().message);
     std::optional<std::string> endpoint = endpointName(request.target);
     if (!endpoint)
         return refuse(404, "The MCP endpoint is /mcp.");

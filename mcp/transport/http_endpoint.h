@@ -3,6 +3,7 @@
 #include "mcp/protocol/dispatcher.h"
 #include "mcp/transport/http_connection.h"
 #include "mcp/transport/http_sessions.h"
+#include "mcp/transport/http_site.h"
 
 namespace countersign {
 
@@ -16,10 +17,11 @@ public:
     HttpEndpoint(Dispatcher &dispatcher, const ClientDirectory &clients,
                  EndpointExists endpointExists);
 
-    void handle(const HttpRequest &request, const std::shared_ptr<HttpExchange> &exchange);
+    void handle(const HttpSite &site, const HttpRequest &request,
+                const std::shared_ptr<HttpExchange> &exchange);
 
 private:
-    [[nodiscard]] RpcResult<Peer> identify(const HttpRequest &request,
+    [[nodiscard]] RpcResult<Peer> identify(const HttpSite &site, const HttpRequest &request,
                                            HttpExchange &exchange) const;
     [[nodiscard]] RpcResult<> post(const HttpRequest &request, Peer peer,
                                    const std::shared_ptr<HttpExchange> &exchange);

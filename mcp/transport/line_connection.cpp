@@ -1,6 +1,6 @@
 #include "mcp/transport/line_connection.h"
 
-#include "mcp/base/text.h"
+#include "mcp/transport/line_splitter.h"
 
 #include <nlohmann/json.hpp>
 
@@ -61,17 +61,13 @@ private:
     {
         const bool isEnd = data.empty();
         Task work;
-        for (data = isEnd ? "\n" : data; !data.empty();) {
-            const size_t lineEnd = data.find('\n');
-            append(data.substr(0, lineEnd));
-            if (lineEnd == std::string_view::npos)
-                break;
-            data.remove_prefix(lineEnd + 1);
+        m_lines.feed(isEnd ? "\n" : data, [&](const std::optional<std::string> &line) {
+            if (!line)
+                return m_output->notify(errorMessage({}, messageTooLarge()));
             if (work)
                 m_loop.post(std::move(work));
-            work = accept(std::exchange(m_line, {}));
-            m_isSkippingLine = false;
-        }
+            work = accept(*line);
+        });
         if (isEnd)
             endOfInput();
         else
@@ -80,22 +76,8 @@ private:
             m_loop.runHere(work);
     }
 
-    void append(std::string_view part)
-    {
-        if (m_isSkippingLine)
-            return;
-        m_line += part;
-        if (m_line.size() > maxMessageBytes) {
-            m_line.clear();
-            m_isSkippingLine = true;
-            m_output->notify(errorMessage({}, messageTooLarge()));
-        }
-    }
-
     Task accept(std::string_view line)
     {
-        if (trimmed(line).empty())
-            return {};
         if (!m_options.identify) {
             m_options.identify = m_options.greet(line);
             return {};
@@ -138,8 +120,7 @@ private:
     LineOptions m_options;
     const std::shared_ptr<ClientSession> m_session = std::make_shared<ClientSession>();
     std::shared_ptr<LineOutput> m_output;
-    std::string m_line;
-    bool m_isSkippingLine = false;
+    LineSplitter m_lines{maxMessageBytes};
 };
 
 } // namespace

@@ -1,0 +1,137 @@
+#include "mcp/transport/bridged_session.h"
+
+#include "mcp/protocol/message.h"
+#include "mcp/protocol/revisions.h"
+
+#include <nlohmann/json.hpp>
+
+namespace countersign {
+namespace {
+
+constexpr std::string_view replayId = "countersign-bridge-replay";
+
+struct ResponseHead {
+    std::string id;
+    bool isSuccess = false;
+};
+
+// The server starts every response in the same way, so no result needs parsing, however large.
+std::optional<ResponseHead> headOf(std::string_view line)
+{
+    constexpr std::string_view opening = R"({"jsonrpc":"2.0","id":)";
+    if (!line.starts_with(opening))
+        return std::nullopt;
+    line.remove_prefix(opening.size());
+    size_t end = line.find(',');
+    if (line.starts_with('"')) {
+        for (end = 1; end < line.size() && line[end] != '"';)
+            end += line[end] == '\\' ? 2 : 1;
+        ++end;
+    }
+    if (end >= line.size())
+        return std::nullopt;
+    return ResponseHead{std::string(line.substr(0, end)),
+                        line.substr(end).starts_with(R"(,"result")")};
+}
+
+} // namespace
+
+void BridgedSession::noteFromClient(const Json &message, const std::string &line)
+{
+    if (message.is_array()) {
+        for (const Json &part : message)
+            noteFromClient(part, toJsonText(part));
+        return;
+    }
+    const std::string_view method = stringMember(message, "method");
+    const Json &params = member(message, "params");
+    if (method == "notifications/cancelled") {
+        m_inFlight.erase(idJsonOf(params, "requestId"));
+        m_subscriptions.erase(idJsonOf(params, "requestId"));
+    }
+    const std::string id = idJsonOf(message);
+    if (method.empty() || id.empty())
+        return;
+    if (method == "subscriptions/listen") {
+        m_subscriptions[id] = {line};
+        return;
+    }
+    std::optional<Setting> &setting = m_inFlight[id];
+    const bool isRemoval = method == "resources/unsubscribe";
+    const bool isWatch = isRemoval || method == "resources/subscribe";
+    if (isWatch || method == "initialize" || method == "logging/setLevel") {
+        Json request = message;
+        request["id"] = replayId;
+        setting = {isWatch ? fmt::format("watch {}", stringMember(params, "uri"))
+                           : std::string(method),
+                   toJsonText(request), isRemoval};
+    }
+}
+
+bool BridgedSession::passesFromServer(std::string_view line)
+{
+    if (const std::optional<ResponseHead> head = headOf(line))
+        return passesResponse(head->id, head->isSuccess);
+    if (line.starts_with('[')) {
+        for (const Json &response : parseJson(line).value_or(Json()))
+            std::ignore = passesResponse(idJsonOf(response), response.contains("result"));
+    }
+    return !line.starts_with(
+               R"({"jsonrpc":"2.0","method":"notifications/subscriptions/acknowledged")")
+           || passesAcknowledgement(line);
+}
+
+bool BridgedSession::passesResponse(const std::string &id, bool isSuccess)
+{
+    if (const auto request = m_inFlight.extract(id)) {
+        if (const std::optional<Setting> &setting = request.mapped(); setting && isSuccess) {
+            if (setting->isRemoval)
+                m_settings.erase(setting->key);
+            else
+                m_settings[setting->key] = setting->request;
+        }
+        return true;
+    }
+    // A server that quits ends its subscriptions with a result. They go on with the next one.
+    if (isSuccess && m_subscriptions.contains(id))
+        return false;
+    m_subscriptions.erase(id);
+    return id != jsonString(replayId);
+}
+
+bool BridgedSession::passesAcknowledgement(std::string_view line)
+{
+    const Json message = parseJson(line).value_or(Json());
+    const auto found = m_subscriptions.find(
+        idJsonOf(member(member(message, "params"), "_meta"), meta::subscriptionId));
+    return found == m_subscriptions.end() || !std::exchange(found->second.isAcknowledged, true);
+}
+
+std::vector<std::string> BridgedSession::loseServer()
+{
+    const RpcError error{
+        RpcError::Internal,
+        "Countersign quit before it answered. The call was not sent again. If it "
+        "was a write, it may or may not have committed: read the rows to find out."};
+    std::vector<std::string> errors;
+    for (const auto &[id, setting] : std::exchange(m_inFlight, {}))
+        errors.push_back(errorMessage(id, error));
+    return errors;
+}
+
+std::string BridgedSession::replay() const
+{
+    std::string lines;
+    for (const auto &[key, request] : m_settings)
+        lines.append(request).append("\n");
+    for (const auto &[id, subscription] : m_subscriptions)
+        lines.append(subscription.request).append("\n");
+    return lines.append(notificationMessage(reconnectedMethod)).append("\n");
+}
+
+bool BridgedSession::expectsNotifications() const
+{
+    return !m_settings.empty() || !m_subscriptions.empty();
+}
+
+} // namespace countersign
