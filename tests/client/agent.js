@@ -5,13 +5,15 @@ import { createInterface } from "node:readline";
 
 const [era, target, ...args] = process.argv.slice(2);
 const token = process.env.COUNTERSIGN_TOKEN;
+// With CAN_SHOW_FORMS set it reports each form as the event "form", and waits for an "answer".
+const showsForms = Boolean(process.env.CAN_SHOW_FORMS);
 const isModern = era === "modern";
 const report = (event) => console.log(JSON.stringify(event));
 
 const modules = isModern
   ? ["client", "client/stdio"]
-  : ["sdk/client/index.js", "sdk/client/stdio.js", "sdk/client/streamableHttp.js"];
-const { Client, StdioClientTransport, StreamableHTTPClientTransport } = Object.assign(
+  : ["sdk/client/index.js", "sdk/client/stdio.js", "sdk/client/streamableHttp.js", "sdk/types.js"];
+const { Client, StdioClientTransport, StreamableHTTPClientTransport, ElicitRequestSchema } = Object.assign(
   {},
   ...(await Promise.all(modules.map((name) => import(`@modelcontextprotocol/${name}`)))),
 );
@@ -20,9 +22,17 @@ const client = new Client(
   { name: "test-agent", version: "1" },
   {
     ...(isModern && { versionNegotiation: { mode: "auto" } }),
+    capabilities: showsForms ? { elicitation: {} } : {},
     listChanged: { tools: { onChanged: (_, tools) => report({ id: "toolsChanged", tools }) } },
   },
 );
+const openForms = [];
+if (showsForms) {
+  client.setRequestHandler(isModern ? "elicitation/create" : ElicitRequestSchema, ({ params }) => {
+    report({ id: "form", result: params });
+    return new Promise((resolve) => openForms.push(resolve));
+  });
+}
 const transport = target.startsWith("http")
   ? new StreamableHTTPClientTransport(new URL(target), {
       requestInit: { headers: { Authorization: `Bearer ${token}` } },
@@ -44,6 +54,10 @@ for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
   if (method === "cancel") {
     controllers.get(id).abort();
+    continue;
+  }
+  if (method === "answer") {
+    openForms.shift()(params);
     continue;
   }
   const { signal } = controllers.set(id, new AbortController()).get(id);

@@ -9,10 +9,12 @@ QString program(const QString &name)
     return QDir::cleanPath(QCoreApplication::applicationDirPath() + "/../bin/" + name);
 }
 
-Agent::Agent(const QString &era, const QStringList &target, const QString &token)
+Agent::Agent(const QString &era, const QStringList &target, const QString &token, Forms forms)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     environment.insert("COUNTERSIGN_TOKEN", token);
+    if (forms == Forms::Shows)
+        environment.insert("CAN_SHOW_FORMS", "1");
     m_process.setProcessEnvironment(environment);
     m_process.setProcessChannelMode(QProcess::ForwardedErrorChannel);
     m_process.start("node", QStringList{testFile("client/agent.js"), era} + target);
@@ -43,6 +45,13 @@ void Agent::cancel(const std::string &id)
 {
     m_process.write((Json{{"id", id}, {"method", "cancel"}}.dump() + "\n").c_str());
     m_process.waitForBytesWritten();
+}
+
+std::string Agent::fillForm(const Json &answer)
+{
+    const Json form = waitFor("form");
+    start("answer", answer);
+    return std::string(stringMember(member(form, "result"), "message"));
 }
 
 Json Agent::waitFor(const std::string &id)

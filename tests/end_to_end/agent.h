@@ -12,14 +12,19 @@ namespace countersign::testing {
 // The official MCP client, in a process of its own: tests/client/agent.js.
 class Agent {
 public:
+    enum class Forms { CannotShow, Shows };
+
     // `target` is a URL, or a program and its arguments.
-    Agent(const QString &era, const QStringList &target, const QString &token);
+    Agent(const QString &era, const QStringList &target, const QString &token,
+          Forms forms = Forms::CannotShow);
     ~Agent();
 
     // `method` is one of the client's, such as listTools. Returns the id to wait for.
     std::string start(const std::string &method, const Json &params = Json::object());
     std::string startTool(const std::string &tool, const Json &arguments);
     void cancel(const std::string &id);
+    // Waits for a form, gives `answer`, and returns the text that the form showed.
+    std::string fillForm(const Json &answer);
     // With "result" or "error". The ids "connect" and "toolsChanged" come by themselves.
     [[nodiscard]] Json waitFor(const std::string &id);
     [[nodiscard]] ToolReply reply(const std::string &id);

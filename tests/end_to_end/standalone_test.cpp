@@ -1,4 +1,5 @@
 #include "tests/end_to_end/agent.h"
+#include "tests/support/certificates.h"
 #include "tests/support/server_process.h"
 #include "tests/support/sqlite_database.h"
 
@@ -39,14 +40,14 @@ class StandaloneTest : public QObject {
 private slots:
     void init() { m_home.emplace(); }
 
-    void servesTheDemoOverStdioAndCannotWrite_data()
+    void aClientWithoutFormsReadsAndCannotWrite_data()
     {
         QTest::addColumn<QString>("era");
         QTest::newRow("legacy") << "legacy";
         QTest::newRow("modern") << "modern";
     }
 
-    void servesTheDemoOverStdioAndCannotWrite()
+    void aClientWithoutFormsReadsAndCannotWrite()
     {
         QFETCH(QString, era);
         Agent agent(
@@ -115,6 +116,62 @@ private slots:
         QVERIFY(call(agent, "execute_write_query", {{"query", "DELETE FROM t"}}).isError);
         VERIFY_CONTAINS(call(agent, "list_tables", {{"index_dsn", "odbc:Driver=/x.so"}}).error(),
                         "cannot use ODBC");
+    }
+
+    void writesWithoutConfirmationOnlyWithAWarning()
+    {
+        writeSettings(R"("write_confirmation": false)");
+        VERIFY_CONTAINS(run({"serve", "--stdio"}).errors, "write_confirmation is false");
+        VERIFY_CONTAINS(run({"audit", "export"}).output, "write_confirmation is false");
+        Agent agent(
+            "legacy",
+            {program("countersign-mcp"), "serve", "--stdio", "--demo", "--home", m_home->path()},
+            "");
+
+        const Json write{{"query", "UPDATE products SET stock = 1 WHERE sku = 'TEA-001'"}};
+        QCOMPARE(agent.reply(agent.startTool("execute_write_query", write)).status(), "committed");
+    }
+
+    void servesTlsReportsItsHealthAndLogsJson()
+    {
+        const CertificateAuthority authority;
+        const auto [certificate, key] = authority.issue("127.0.0.1");
+        const int port = freePort();
+        const QString address = QString("127.0.0.1:%1").arg(port);
+        qputenv("NODE_EXTRA_CA_CERTS", authority.caFile().toUtf8());
+        qputenv("COUNTERSIGN_TOKEN", "secret");
+        const auto restore = qScopeGuard([] {
+            qunsetenv("NODE_EXTRA_CA_CERTS");
+            qunsetenv("COUNTERSIGN_TOKEN");
+        });
+        {
+            ServerProcess server(program("countersign-mcp"),
+                                 {"serve", "--demo", "--home", m_home->path(), "--listen", address,
+                                  "--tls-cert", certificate, "--tls-key", key},
+                                 m_home->filePath("log"), SIGTERM, RunAs::Ourselves);
+            server.waitUntilListening(port);
+            HttpClient probe(port, authority.caFile());
+            probe.send("GET", "/health", {{"Host", "container.test"}});
+            QCOMPARE(probe.receive().json(), Json({{"status", "ok"}}));
+            Agent agent("modern", {"https://" + address + "/mcp"}, "secret");
+            QCOMPARE(agent.reply(agent.startTool("execute_query", {{"query", "SELECT 7"}})).rows(),
+                     Json::parse("[[7]]"));
+        }
+
+        QStringList events;
+        for (const QByteArray &line : readFile(m_home->filePath("log")).trimmed().split('\n'))
+            events << qt(stringMember(Json::parse(line.toStdString(), nullptr, false), "event"));
+        QCOMPARE(events, QStringList({"listening", "stopping", "stopped"}));
+    }
+
+    void refusesToListenBeyondLoopbackWithoutTls()
+    {
+        // Were the refusal missing, these settings would still keep it from listening.
+        writeSettings(R"("prot": 1)");
+        const Run refused = run({"serve", "--listen", "0.0.0.0"});
+        QCOMPARE(refused.exitCode, 1);
+        VERIFY_CONTAINS(refused.errors, "needs TLS");
+        VERIFY_CONTAINS(run({"serve", "--tls-key", "key.pem"}).errors, "needs both");
     }
 
     void answersPipedInputAndExits()

@@ -1,6 +1,7 @@
 #include "tests/support/http_client.h"
 
 #include <QEventLoop>
+#include <QSslConfiguration>
 #include <QTimer>
 
 namespace countersign::testing {
@@ -21,11 +22,19 @@ std::vector<Json> HttpResponse::events() const
     return messages;
 }
 
-HttpClient::HttpClient(int port)
+HttpClient::HttpClient(int port, const QString &caFile)
 {
     m_socket.connectToHost(QHostAddress::LocalHost, port);
     if (!m_socket.waitForConnected())
         qFatal("Nothing listens on port %d", port);
+    if (caFile.isEmpty())
+        return;
+    QSslConfiguration tls = m_socket.sslConfiguration();
+    tls.setCaCertificates(QSslCertificate::fromPath(caFile));
+    m_socket.setSslConfiguration(tls);
+    m_socket.startClientEncryption();
+    if (!m_socket.waitForEncrypted())
+        qFatal("TLS failed: %s", qPrintable(m_socket.errorString()));
 }
 
 void HttpClient::send(const QByteArray &method, const QByteArray &target, const Headers &headers,
@@ -78,6 +87,18 @@ bool HttpClient::waitForText(const QByteArray &text)
             return false;
     }
     return true;
+}
+
+Json HttpClient::nextEvent()
+{
+    if (!waitForText("data: "))
+        return {};
+    m_input.remove(0, m_input.indexOf("data: ") + 6);
+    if (!waitForText("\n"))
+        return {};
+    const QByteArray line = m_input.left(m_input.indexOf('\n'));
+    m_input.remove(0, line.size());
+    return Json::parse(line.toStdString());
 }
 
 bool HttpClient::readMore()

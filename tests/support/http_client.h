@@ -2,7 +2,7 @@
 
 #include "tests/support/testing.h"
 
-#include <QTcpSocket>
+#include <QSslSocket>
 
 namespace countersign::testing {
 
@@ -22,7 +22,8 @@ struct HttpResponse {
 // waits.
 class HttpClient {
 public:
-    explicit HttpClient(int port);
+    // With `caFile` it speaks TLS, and trusts that authority alone.
+    explicit HttpClient(int port, const QString &caFile = {});
 
     // A header with an empty value is left out.
     void send(const QByteArray &method, const QByteArray &target, const Headers &headers,
@@ -31,12 +32,19 @@ public:
     [[nodiscard]] HttpResponse receive();
     // Reads a stream until it holds `text`.
     [[nodiscard]] bool waitForText(const QByteArray &text);
+    // The next message of a stream, which it takes. Null if none comes.
+    [[nodiscard]] Json nextEvent();
+    [[nodiscard]] bool isConnected() const
+    {
+        return m_socket.state() == QSslSocket::ConnectedState;
+    }
+    void stopReading() { m_socket.setReadBufferSize(1); }
     void disconnect() { m_socket.abort(); }
 
 private:
     bool readMore();
 
-    QTcpSocket m_socket;
+    QSslSocket m_socket;
     QByteArray m_input;
 };
 

@@ -2,6 +2,8 @@
 #include "tests/support/sqlite_database.h"
 #include "tests/support/test_server.h"
 
+#include <future>
+
 namespace countersign::testing {
 
 class ProtocolTest : public QObject {
@@ -197,6 +199,48 @@ private slots:
         QCOMPARE(events.size(), size_t(3));
         QCOMPARE(events[1].at("method"), Json("notifications/tools/list_changed"));
         QCOMPARE(member(events[2].at("result").at("_meta"), meta::subscriptionId), Json(1));
+    }
+
+    void tellsOfTheResourcesThatAClientWatches()
+    {
+        const std::string schema = "resource://database/schema";
+        PendingCall listening = m_server->start(
+            "subscriptions/listen",
+            {{"notifications", {{"resourceSubscriptions", Json::array({schema, "no:such"})}}}});
+        QCOMPARE(listening.http().nextEvent().at("params").at("notifications"),
+                 Json({{"resourceSubscriptions", {schema}}}));
+
+        m_server->apply();
+
+        QCOMPARE(listening.http().nextEvent().at("params").at("uri"), Json(schema));
+    }
+
+    void drainingLetsRunningCallsFinishAndTakesNoMore()
+    {
+        std::promise<void> released;
+        m_server->service->setProviders(
+            {providerOf("slow", [go = released.get_future().share()](
+                                    const CallContext &call, const Json &, const auto &reply) {
+                call.reportProgress(0, {}, "started");
+                go.wait_for(std::chrono::minutes(1));
+                reply(ToolResult::text(call.cancellation.stop_requested() ? "cut" : "whole"));
+            })});
+        PendingCall slow =
+            m_server->start("tools/call", {{"name", "slow"}, {"_meta", {{"progressToken", 1}}}});
+        QVERIFY(slow.http().waitForText("started"));
+        HttpClient open(m_server->port);
+        const auto initializeAgain = [&open] {
+            const Json request{{"jsonrpc", "2.0"}, {"id", 1}, {"method", "initialize"}};
+            open.send("POST", "/mcp", {{"Authorization", "Bearer agent"}}, request.dump().c_str());
+            return open.receive().body;
+        };
+        QVERIFY(initializeAgain().contains("result"));
+
+        const std::jthread draining([this] { m_server->service->drain(std::chrono::minutes(1)); });
+
+        QTRY_VERIFY(initializeAgain().contains("shutting down"));
+        released.set_value();
+        QCOMPARE(slow.reply().text, "whole");
     }
 
     void aFailedProviderAddsNothing()
