@@ -8,7 +8,8 @@
 namespace countersign {
 namespace {
 
-constexpr std::string_view replayId = "countersign-bridge-replay";
+constexpr std::string_view handshakeId = "countersign-bridge-handshake";
+constexpr std::string_view settingId = "countersign-bridge-setting";
 
 struct ResponseHead {
     std::string id;
@@ -61,7 +62,7 @@ void BridgedSession::noteFromClient(const Json &message, const std::string &line
     const bool isWatch = isRemoval || method == "resources/subscribe";
     if (isWatch || method == "initialize" || method == "logging/setLevel") {
         Json request = message;
-        request["id"] = replayId;
+        request["id"] = method == "initialize" ? handshakeId : settingId;
         setting = {isWatch ? fmt::format("watch {}", stringMember(params, "uri"))
                            : std::string(method),
                    toJsonText(request), isRemoval};
@@ -96,7 +97,10 @@ bool BridgedSession::passesResponse(const std::string &id, bool isSuccess)
     if (isSuccess && m_subscriptions.contains(id))
         return false;
     m_subscriptions.erase(id);
-    return id != jsonString(replayId);
+    const bool isHandshake = id == jsonString(handshakeId);
+    if (isHandshake)
+        m_serverRefusedReplay = !isSuccess;
+    return !isHandshake && id != jsonString(settingId);
 }
 
 bool BridgedSession::passesAcknowledgement(std::string_view line)
@@ -119,8 +123,9 @@ std::vector<std::string> BridgedSession::loseServer()
     return errors;
 }
 
-std::string BridgedSession::replay() const
+std::string BridgedSession::replay()
 {
+    m_serverRefusedReplay = false;
     std::string lines;
     for (const auto &[key, request] : m_settings)
         lines.append(request).append("\n");

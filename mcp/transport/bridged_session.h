@@ -20,7 +20,9 @@ public:
     // Gives an error for each request that the lost server has not answered.
     [[nodiscard]] std::vector<std::string> loseServer();
     // The lines that bring a new server to where the last one was.
-    [[nodiscard]] std::string replay() const;
+    [[nodiscard]] std::string replay();
+    // As it does while the client's token waits for confirmation.
+    [[nodiscard]] bool serverRefusedReplay() const { return m_serverRefusedReplay; }
     [[nodiscard]] bool expectsNotifications() const;
 
 private:
@@ -41,6 +43,7 @@ private:
     std::map<std::string, std::optional<Setting>> m_inFlight;
     std::map<std::string, Subscription> m_subscriptions;
     std::map<std::string, std::string> m_settings; // "initialize" sorts first.
+    bool m_serverRefusedReplay = false;
 };
 
 } // namespace countersign

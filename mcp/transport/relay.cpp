@@ -71,6 +71,8 @@ private:
             return toClient(errorMessage({}, message.error()));
         if (!m_server && !findServerFor(*message))
             return;
+        if (m_session.serverRefusedReplay())
+            m_server->write(m_session.replay());
         m_session.noteFromClient(*message, line);
         m_server->write(std::move(line.append("\n")));
     }

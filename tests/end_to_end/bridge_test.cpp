@@ -112,6 +112,21 @@ private slots:
         QCOMPARE(bridge.finish(), 0);
     }
 
+    void goesOnOnceARestartedServerKnowsItsTokenAgain()
+    {
+        BridgeProcess bridge(m_server->home);
+        QVERIFY(bridge.request(0, "initialize").contains("result"));
+        const auto clients = std::exchange(m_server->settings.clients, {});
+        restart();
+        QTRY_VERIFY(
+            qt(bridge.request(1, "tools/list").dump()).contains("does not know this token"));
+
+        m_server->settings.clients = clients;
+        m_server->apply();
+
+        QVERIFY(bridge.request(2, "tools/list").contains("result"));
+    }
+
     void keepsASubscriptionThroughARestart()
     {
         BridgeProcess bridge(m_server->home);

@@ -29,9 +29,9 @@ Json FormClient::repeat(Json params, const Json &response, const Json &answer) c
     return call(std::move(params));
 }
 
-Headers FormClient::openSession() const
+Headers FormClient::openSession(std::string_view revision) const
 {
-    const Json params{{"protocolVersion", "2025-11-25"},
+    const Json params{{"protocolVersion", revision},
                       {"capabilities", {{"elicitation", Json::object()}}}};
     return {{"Mcp-Session-Id", post({}, {{"id", 0}, {"method", "initialize"}, {"params", params}})
                                    .headers.value("mcp-session-id")}};

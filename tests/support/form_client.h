@@ -15,7 +15,7 @@ struct FormClient {
     [[nodiscard]] Json repeat(Json params, const Json &response, const Json &answer) const;
 
     // Legacy. Gives the headers for what follows.
-    [[nodiscard]] Headers openSession() const;
+    [[nodiscard]] Headers openSession(std::string_view revision = "2025-11-25") const;
     [[nodiscard]] HttpResponse post(const Headers &session, Json message) const;
     [[nodiscard]] std::unique_ptr<HttpClient> start(const Headers &session, Json message) const;
 };

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <future>
 #include <iostream>
+#include <thread>
 
 namespace countersign::testing {
 namespace {

@@ -3,6 +3,7 @@
 #include "tests/support/test_server.h"
 
 #include <future>
+#include <thread>
 
 namespace countersign::testing {
 

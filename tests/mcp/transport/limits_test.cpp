@@ -1,3 +1,4 @@
+#include "mcp/protocol/revisions.h"
 #include "mcp/transport/http_endpoint.h"
 #include "tests/support/form_client.h"
 #include "tests/support/test_server.h"
@@ -50,6 +51,22 @@ private slots:
 
         QCOMPARE(refusal.status, 400);
         VERIFY_CONTAINS(refusal.body.toStdString(), "64 levels");
+    }
+
+    void limitsTheStatementsOfAWriteAndTheMessagesOfABatch()
+    {
+        const TestServer server;
+        const Json statement{{"query", "DELETE FROM t"}};
+        VERIFY_CONTAINS(
+            server.call("execute_write_query", {{"statements", Json(1001, statement)}}).error(),
+            "1000");
+
+        const FormClient client{server.port};
+        Headers headers = client.openSession(revision::withBatches);
+        headers.insert("Authorization", "Bearer agent");
+        HttpClient http(server.port);
+        http.send("POST", "/mcp", headers, Json(257, m_ping).dump().c_str());
+        VERIFY_CONTAINS(http.receive().body.toStdString(), "1 to 256 messages");
     }
 
     void limitsTheCallsInFlightOfEachClient()
