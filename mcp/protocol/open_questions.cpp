@@ -172,16 +172,15 @@ void OpenQuestions::takeResponse(const Json &response, const Peer &peer)
         return;
     const Entry asking = *found;
     const Json &result = member(response, "result");
-    if (!result.is_object()) {
-        return conclude(asking,
-                        fail(Error::Code::Refused, "The client did not answer: {}",
-                             utf8Prefix(stringMember(member(response, "error"), "message"), 200)));
-    }
+    // An error settles its question too, which then needs no cancelling.
     asking->forEachUnanswered([&](size_t i) {
         if (asking->requestId(i) == id)
-            asking->answers[i] = result;
+            asking->answers[i] = result.is_object() ? result : Json::object();
     });
-    if (asking->isAnswered())
+    if (!result.is_object())
+        conclude(asking, fail(Error::Code::Refused, "The client did not answer: {}",
+                              utf8Prefix(stringMember(member(response, "error"), "message"), 200)));
+    else if (asking->isAnswered())
         conclude(asking, asking->answers);
 }
 
