@@ -22,9 +22,8 @@ std::string subjectOf(const sql::AdminStatement &statement)
         return statement.table ? "an index" : "the whole database";
     if (objects.size() > mostNamesSpelledOut)
         return fmt::format("{} {}", objects.size(), pluralOfKind(statement.kind));
-    std::vector<std::string> names;
-    for (const sql::ObjectName &object : objects)
-        names.push_back(object.shown());
+    std::vector<std::string> names(objects.size());
+    std::ranges::transform(objects, names.begin(), &sql::ObjectName::shown);
     return fmt::format("the {} {}",
                        objects.size() > 1 ? pluralOfKind(statement.kind) : statement.kind,
                        joined(names));
@@ -53,6 +52,7 @@ std::string nameToTypeFor(const sql::AdminStatement &statement)
     if (statement.objects.size() > mostNamesSpelledOut)
         return subjectOf(statement);
     std::vector<std::string> names;
+    names.reserve(statement.objects.size());
     for (const sql::ObjectName &object : statement.objects)
         names.push_back(trimmed(object.name).empty() ? sql::quotedName(object.name) : object.name);
     return joined(names);
@@ -62,7 +62,7 @@ Preview::Section objectSection(const Survey &survey)
 {
     const QLocale english(QLocale::English);
     Preview::Section section{.headline = "What it reaches",
-                             .columns = {{"Object", true},
+                             .columns = {{"Object"},
                                          {"Kind"},
                                          {survey.hasExactRows ? "Rows" : "Rows (estimate)"},
                                          {"Size"}},

@@ -31,7 +31,8 @@ std::string_view seedsOf(const sql::AdminStatement &statement)
 std::string_view stepOf(const sql::AdminStatement &statement)
 {
     if (statement.table || !statement.destroys() || statement.verb() == "TRUNCATE") {
-        return R"(SELECT r.class, inhrelid, 0, 'p' FROM pg_inherits WHERE inhparent = r.id
+        return R"(SELECT r.class, inhrelid, 0, 'p' FROM pg_inherits
+                  WHERE inhparent = r.id AND (r.way <> '' OR NOT (SELECT spares FROM asked))
                   UNION SELECT r.class, conrelid, 0, 'n' FROM pg_constraint
                   WHERE confrelid = r.id AND (SELECT truncates AND cascades FROM asked))";
     }
@@ -52,7 +53,8 @@ std::string_view stepOf(const sql::AdminStatement &statement)
 
 // Measuring a table would wait behind an exclusive lock.
 constexpr std::string_view postgreSqlReach = R"(
-    WITH RECURSIVE asked AS (SELECT $1::bool AS cascades, $2::bool AS truncates, $3::bool AS drops),
+    WITH RECURSIVE asked(cascades, truncates, drops, spares) AS (
+        VALUES ($1::bool, $2::bool, $3::bool, $4::bool)),
     named AS (
         SELECT *, concat_ws('.', quote_ident(nullif(schema, '')), quote_ident(name)) AS quoted
         FROM (VALUES {}) v(schema, name, dropped)),
@@ -99,7 +101,7 @@ Result<std::vector<Row>> reachOf(Session &session, const sql::AdminStatement &st
                                  const Limits &limits)
 {
     std::vector<sql::Value> params{statement.cascades, statement.verb() == "TRUNCATE",
-                                   statement.verb() == "DROP"};
+                                   statement.verb() == "DROP", statement.sparesChildren};
     std::vector<std::string> rows;
     const auto add = [&](const sql::ObjectName &object, const std::string &column) {
         params.insert(params.end(), {object.schema, object.name, column});

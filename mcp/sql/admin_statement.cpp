@@ -168,8 +168,8 @@ private:
 
     Result<ObjectName> readName()
     {
-        if (m_dialect == PostgreSql)
-            take({"only"});
+        const bool isOnly = m_dialect == PostgreSql && take({"only"});
+        m_read.sparesChildren = isOnly && (m_read.objects.empty() || m_read.sparesChildren);
         ObjectName object;
         for (;; ++m_at) {
             Result<std::string> part = readIdentifier();

@@ -26,6 +26,7 @@ struct AdminStatement {
     std::vector<std::string> otherLosses;
     bool replacesData = false; // CREATE OR REPLACE of what holds data, which drops it first.
     bool cascades = false;
+    bool sparesChildren = false; // Each table is named with ONLY.
     bool isConcurrent = false;
     bool rewrites = false; // VACUUM FULL
 

@@ -30,8 +30,9 @@ AnswerBar::AnswerBar(int margin, const std::function<void()> &onApprove,
     m_allowance->setToolTip("Its writes then run without asking, unless they carry a warning or "
                             "cannot be previewed.");
     m_note->setMaxLength(2000);
+    m_namePrompt->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_name->setFont(codeFont());
-    m_name->setFixedWidth(300);
+    m_name->setFixedWidth(222);
     // The dialog has Alt+A: a button's own shortcut clicks a moment later, and repeats when held.
     m_approve->setShortcut({});
     m_deny->setMinimumWidth(96);
@@ -44,7 +45,7 @@ AnswerBar::AnswerBar(int margin, const std::function<void()> &onApprove,
 
     setLayout(padded(column({row({m_undoIcon, {m_undo, 1}}),
                              row({m_anyRows, m_allowance, Stretch()}, space::card),
-                             row({{m_namePrompt, 1}, m_name}),
+                             row({{m_namePrompt, 1}, m_name}, 10),
                              row({{m_note, 10}, {m_hint, 1}, m_deny, m_approve}, 10)},
                             10),
                      margin, 14));

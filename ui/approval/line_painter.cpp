@@ -28,8 +28,8 @@ QColor inkOf(Datum::Kind kind, const QColor &usual)
 
 } // namespace
 
-LinePainter::LinePainter(QPainter &painter, QFont font, const QRect &rect, const QRect &view)
-    : m_painter(painter), m_font(std::move(font)), m_rect(rect), m_view(view)
+LinePainter::LinePainter(QPainter &painter, const QFont &font, const QRect &rect, const QRect &view)
+    : m_painter(painter), m_font(font), m_rect(rect), m_view(view)
 {
 }
 

@@ -12,7 +12,7 @@ namespace countersign::ui {
 // `view`'s sides is painted, and headings stay there when the grid scrolls sideways.
 class LinePainter {
 public:
-    LinePainter(QPainter &painter, QFont font, const QRect &rect, const QRect &view);
+    LinePainter(QPainter &painter, const QFont &font, const QRect &rect, const QRect &view);
 
     void paint(const PreviewLines &lines, const PreviewLines::Line &line,
                const SectionLayout &layout, bool isSelected);

@@ -99,9 +99,10 @@ SectionLayout arranged(const std::vector<ColumnNeeds> &columns, int most)
 
 std::vector<ColumnNeeds> ColumnNeeds::of(const Preview::Section &section, const QFont &font)
 {
-    std::vector<ColumnNeeds> columns;
     if (section.sample.empty())
         return {};
+    std::vector<ColumnNeeds> columns;
+    columns.reserve(section.columns.size() + 1);
     for (size_t i = 0; i < section.columns.size(); ++i)
         columns.push_back(needsOf(section, i, font));
     const std::string &remark =

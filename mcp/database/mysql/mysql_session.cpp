@@ -236,8 +236,7 @@ private:
         RETURN_IF_FAILED(begin(limits, OnRace::Conflict));
         RETURN_IF_FAILED(orRollBack(m_connection->query("SAVEPOINT countersign", limits)));
         m_mayBeIrreversible = true;
-        const Result<long long> outcome =
-            m_connection->execute(statement, sink, Surplus::Drain, limits);
+        Result<long long> outcome = m_connection->execute(statement, sink, Surplus::Drain, limits);
         const bool isUncommitted =
             m_connection->query("RELEASE SAVEPOINT countersign", limits).has_value();
         const Result<> ended =

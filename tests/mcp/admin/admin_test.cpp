@@ -250,6 +250,10 @@ private slots:
 
         m_postgreSql.run("CREATE SCHEMA old; CREATE TABLE old.log (n int) PARTITION BY LIST (n);"
                          "CREATE TABLE log1 PARTITION OF old.log DEFAULT");
+        m_postgreSql.run("DROP TABLE child; CREATE TABLE heir () INHERITS (t)");
+        QCOMPARE(errorOf("TRUNCATE ONLY t"), "");
+        QCOMPARE(listed(), "-t table: ");
+        m_postgreSql.run("DROP TABLE heir");
         QCOMPARE(errorOf("DROP SCHEMA old CASCADE"), "");
         QCOMPARE(
             listed(),
@@ -312,13 +316,12 @@ private slots:
         PendingCall call = m_server->startTool("execute_write_query",
                                                {{"query", "CREATE TABLE slow SELECT sleep(20) n"}});
         m_server->approver.next().approve();
-        std::string id;
-        QTRY_VERIFY_WITH_TIMEOUT(
-            !(id = m_mariaDb.run("SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = "
-                                 "'User sleep'"))
-                 .empty(),
-            15'000);
-        m_mariaDb.run("KILL " + id);
+        const auto sleeper = [this] {
+            return m_mariaDb.run(
+                "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User sleep'");
+        };
+        QTRY_VERIFY_WITH_TIMEOUT(!sleeper().empty(), 15'000);
+        m_mariaDb.run("KILL " + sleeper());
         QCOMPARE(call.reply().status(), "unknown");
     }
 };
