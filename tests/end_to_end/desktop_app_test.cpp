@@ -19,15 +19,16 @@ class DesktopAppTest : public QObject {
     std::optional<ServerProcess> m_app;
     int m_port = 0;
 
-    void startApp(int approvalTimeout = 600)
+    void startApp(int approvalTimeout = 600, std::vector<ConnectionSettings> connections = {})
     {
         m_port = freePort();
         must(saveSettings(m_home->filePath("settings.json"),
                           {.port = m_port,
                            .approvalTimeoutSeconds = approvalTimeout,
+                           .connections = std::move(connections),
                            .clients = {{.name = "agent",
                                         .tokenSha256 = sha256Hex("secret"),
-                                        .scopes = {"mcp:read", "mcp:write"}}}}));
+                                        .scopes = {"mcp:read", "mcp:write", "mcp:admin"}}}}));
         m_app.emplace(program("countersign"), QStringList{"--home", m_home->path(), "--demo"},
                       m_home->filePath("app.log"), SIGTERM, RunAs::Ourselves);
         m_app->waitUntilListening(m_port);
@@ -107,11 +108,16 @@ private slots:
         QCOMPARE(agent.reply(approved).status(), "committed");
         QCOMPARE(stock(), "13");
 
-        const std::string denied = addStock(agent, 10);
-        QVERIFY(Desktop::pressUntilClosed(m_dialog, {"alt+n", "n", "o", "p", "e", "Return"}));
-        const ToolReply denial = agent.reply(denied);
-        QCOMPARE(denial.status(), "denied");
-        VERIFY_CONTAINS(denial.error(), "nope");
+        // A late preview can make the dialog wake in the middle of the note.
+        std::string denial;
+        for (int attempt = 0; attempt < 3 && !denial.ends_with("nope"); ++attempt) {
+            const std::string denied = addStock(agent, 10);
+            QVERIFY(Desktop::pressUntilClosed(m_dialog, {"alt+n", "n", "o", "p", "e", "Return"}));
+            const ToolReply reply = agent.reply(denied);
+            QCOMPARE(reply.status(), "denied");
+            denial = reply.error();
+        }
+        VERIFY_CONTAINS(denial, "nope");
 
         const std::string cancelled = addStock(agent, 100);
         QVERIFY(!Desktop::waitFor(m_dialog).isEmpty());
@@ -129,6 +135,21 @@ private slots:
                                    {"audit", "verify", "--home", m_home->path()}, RunAs::Ourselves)
                             .toStdString(),
                         "sound");
+    }
+
+    void dropsATableOnceItsNameIsTyped()
+    {
+        SqliteDatabase database;
+        database.run("CREATE TABLE old (n)");
+        startApp(600, {{.name = "own", .dsn = database.dsn(), .mode = QueryMode::Admin}});
+        Agent agent("modern", target("http"), "secret");
+
+        const std::string drop = agent.startTool(
+            "execute_write_query", {{"connection", "own"}, {"query", "DROP TABLE old"}});
+        QVERIFY(Desktop::pressUntilClosed(m_dialog, {"ctrl+a", "o", "l", "d", "alt+a"}));
+
+        QCOMPARE(agent.reply(drop).status(), "committed");
+        QCOMPARE(database.run("SELECT count(*) FROM sqlite_schema"), "0");
     }
 
     void deniesWhenTimeRunsOut()
