@@ -3,6 +3,15 @@
 #include "mcp/audit/audit_log.h"
 
 namespace countersign {
+namespace {
+
+// The timer does not count the time for which the machine was asleep.
+bool hasTimeLeft(const Allowances::Allowance &allowance)
+{
+    return std::chrono::system_clock::now() < allowance.end;
+}
+
+} // namespace
 
 Allowances::Allowances(EventLoop &loop, AuditLog &audit, Task onChanged)
     : m_loop(loop), m_audit(audit), m_onChanged(onChanged ? std::move(onChanged) : [] {})
@@ -40,9 +49,8 @@ std::optional<std::string> Allowances::find(const Caller &caller, const WriteTar
 {
     const std::scoped_lock lock(m_mutex);
     for (const Allowance &allowance : m_allowances) {
-        // The timer does not count the time for which the machine was asleep.
         if (allowance.caller->isSameAs(caller) && allowance.target == target
-            && std::chrono::system_clock::now() < allowance.end)
+            && hasTimeLeft(allowance))
             return allowance.id;
     }
     return std::nullopt;
@@ -51,7 +59,8 @@ std::optional<std::string> Allowances::find(const Caller &caller, const WriteTar
 std::vector<Allowances::Allowance> Allowances::all() const
 {
     const std::scoped_lock lock(m_mutex);
-    std::vector<Allowance> copies = m_allowances;
+    std::vector<Allowance> copies;
+    std::ranges::copy_if(m_allowances, std::back_inserter(copies), hasTimeLeft);
     for (Allowance &copy : copies)
         copy.expiry.reset();
     return copies;

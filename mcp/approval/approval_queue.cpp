@@ -1,6 +1,7 @@
 #include "mcp/approval/approval_queue.h"
 
 #include "mcp/audit/audit_log.h"
+#include "mcp/audit/write_history.h"
 #include "mcp/base/crypto.h"
 #include "mcp/preview/preview.h"
 
@@ -47,7 +48,33 @@ std::optional<Decision> refusalOfSize(const ApprovalRequest &request)
     return std::nullopt;
 }
 
+AuditEntry firstEntryOf(const CallContext &call, const ApprovalRequest &request)
+{
+    const sql::Dialect dialect = request.target.dialect;
+    AuditEntry entry = AuditEntry::of(call, request.target.connection, request.statements);
+    entry.approvalId = request.id;
+    entry.tag = std::make_shared<const WriteTag>(
+        WriteTag{ownerOf(*call.caller), fingerprintOf(request),
+                 dialect == sql::Dialect::Sqlite || dialect == sql::Dialect::PostgreSql});
+    return entry;
+}
+
+void shortenForLaterSteps(AuditEntry &entry)
+{
+    entry.statements = "[]";
+    entry.tag.reset();
+}
+
 } // namespace
+
+std::string fingerprintOf(const ApprovalRequest &request)
+{
+    if (!request.undoes.empty())
+        return fingerprintOfUndo(request.undoes);
+    if (request.statements.empty())
+        return {};
+    return fingerprintOf(request.target.connection, request.target.location, request.statements);
+}
 
 ApprovalQueue::ApprovalQueue(Approver &approver, EventLoop &loop, AuditLog &audit)
     : m_approver(approver), m_loop(loop), m_audit(audit)
@@ -63,8 +90,7 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
                         Approver::Decide onDecision)
 {
     auto waiting = std::make_unique<Waiting>();
-    waiting->entry = AuditEntry::of(call, request.target.connection, request.statements);
-    waiting->entry.approvalId = request.id;
+    waiting->entry = firstEntryOf(call, request);
     waiting->onDecision = std::move(onDecision);
     std::optional<Decision> refusal = refusalOfSize(request);
     std::unique_lock lock(m_mutex);
@@ -74,7 +100,7 @@ void ApprovalQueue::ask(const CallContext &call, ApprovalRequest request,
         return;
     }
     m_audit.record(AuditEntry(waiting->entry).ended("asked", request.description));
-    waiting->entry.statements = "[]";
+    shortenForLaterSteps(waiting->entry);
     waiting->round = ++m_rounds;
     waiting->awaitsPreview = request.awaitsPreview;
 
@@ -127,6 +153,21 @@ Decision ApprovalQueue::askAndWait(const CallContext &call, ApprovalRequest requ
     return decision.get();
 }
 
+Decision ApprovalQueue::allow(const CallContext &call, const ApprovalRequest &request,
+                              std::string_view why)
+{
+    AuditEntry entry = firstEntryOf(call, request);
+    std::optional<Decision> refusal = refusalOfSize(request);
+    if (const std::scoped_lock lock(m_mutex); m_isClosed)
+        refusal = quitting();
+    if (refusal) {
+        m_audit.record(entry.ended(refusal->name(), refusal->explanation));
+        return *refusal;
+    }
+    m_audit.record(AuditEntry(entry).ended("allowed", why));
+    return onceLogged(std::move(entry), Decision::approvedByPerson());
+}
+
 void ApprovalQueue::close()
 {
     const std::scoped_lock lock(m_mutex);
@@ -172,10 +213,22 @@ void ApprovalQueue::settle(const std::string &id, size_t round, Decision decisio
     m_waiting.erase(found);
 }
 
+Decision ApprovalQueue::onceLogged(AuditEntry entry, Decision decision)
+{
+    // Before anything runs, since not every table and statement can be rolled back.
+    const Result<> logged = decision.isApproval() ? m_audit.flush() : Result<>();
+    if (logged)
+        return decision;
+    shortenForLaterSteps(entry);
+    m_audit.record(entry.ended(logged.error()));
+    return {Kind::Refused, logged.error().message};
+}
+
 void ApprovalQueue::conclude(Waiting &waiting, const Decision &decision)
 {
-    m_audit.record(waiting.entry.ended(decision.name(), decision.explanation));
-    m_loop.post([onDecision = std::move(waiting.onDecision), decision] { onDecision(decision); });
+    m_audit.record(AuditEntry(waiting.entry).ended(decision.name(), decision.explanation));
+    m_loop.post([this, entry = std::move(waiting.entry), onDecision = std::move(waiting.onDecision),
+                 decision] { onDecision(onceLogged(entry, decision)); });
 }
 
 } // namespace countersign

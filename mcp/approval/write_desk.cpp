@@ -2,12 +2,14 @@
 
 #include "mcp/approval/undo_plan.h"
 #include "mcp/audit/audit_log.h"
+#include "mcp/audit/write_history.h"
 #include "mcp/base/text.h"
 
 namespace countersign {
 namespace {
 
 constexpr size_t finishedWritesKept = 1000;
+constexpr std::chrono::minutes repeatWindow{10};
 
 // No client can have this name.
 std::shared_ptr<const Caller> thePerson()
@@ -19,9 +21,34 @@ std::shared_ptr<const Caller> thePerson()
 
 bool needsNoLook(const Preview &preview)
 {
-    return preview.offersAllowance && preview.warnings.empty()
+    return preview.offersAllowance && preview.warnings.empty() && !preview.isRefused
+           && preview.nameToType.empty()
            && std::ranges::all_of(preview.sections, &std::string::empty,
                                   &Preview::Section::whyUnavailable);
+}
+
+// Empty unless the same write has lately committed, or may have.
+std::string repeatWarning(const AuditLog &audit, const ApprovalRequest &request)
+{
+    const auto now = AuditEntry::Clock::now();
+    const auto found =
+        AuditStore::open(audit.path(), AuditStore::Access::Read).and_then([&](const auto &store) {
+            return findWritten(*store, fingerprintOf(request), now - repeatWindow);
+        });
+    if (!found)
+        return "Whether this repeats a recent write is not known. " + found.error().message;
+    if (!*found)
+        return {};
+    const LoggedWrite &write = **found;
+    if (write.isOpen())
+        return "The same write has been approved, and is running now.";
+    const auto minutes = std::chrono::floor<std::chrono::minutes>(now - write.latest.time).count();
+    const std::string age = minutes < 1    ? "less than a minute"
+                            : minutes == 1 ? "a minute"
+                                           : fmt::format("{} minutes", minutes);
+    return write.state() == "committed"
+               ? fmt::format("The same write committed {} ago.", age)
+               : "The same write may have committed already: its outcome is unknown.";
 }
 
 } // namespace
@@ -76,8 +103,11 @@ void WriteDesk::undo(const std::string &id, Reply reply)
 {
     const CallContext call{.caller = thePerson(), .transport = "window", .operation = "undo"};
     Result<PlannedWrite> planned = planUndo(m_database, m_undo, call, id);
-    if (!planned)
+    if (!planned) {
+        if (!*call.isAudited)
+            m_audit.record(AuditEntry::of(call).ended(planned.error()));
         return reply(WriteOutcome::refused(planned.error()));
+    }
     open(call, std::move(*planned), {.description = "Undo of " + id, .undoes = id},
          std::move(reply));
 }
@@ -91,8 +121,12 @@ void WriteDesk::open(const CallContext &call, PlannedWrite planned, ApprovalRequ
                && open->request.statements == request.statements
                && open->request.undoes == request.undoes && !open->stop.stop_requested();
     });
-    if (same != m_open.end())
+    if (same != m_open.end()) {
+        AuditEntry entry = AuditEntry::of(call, planned.target.connection);
+        entry.approvalId = (*same)->request.id;
+        m_audit.record(entry.ended("joined"));
         return wait(std::move(lock), std::shared_ptr(*same), call, std::move(reply));
+    }
 
     const auto write = m_open.emplace_back(std::make_shared<Write>());
     write->call = {call.caller, call.endpoint, call.transport, call.operation,
@@ -119,12 +153,9 @@ void WriteDesk::review(const std::shared_ptr<Write> &write)
     if (!preview || !allowance || !needsNoLook(*preview))
         return ask(write, std::move(preview));
 
-    AuditEntry entry =
-        AuditEntry::of(write->call, write->request.target.connection, write->request.statements);
-    entry.approvalId = write->request.id;
-    m_audit.record(entry.ended("allowed", fmt::format("By the allowance given with {}. {}.",
-                                                      *allowance, preview->headline)));
-    execute(write, Decision::approvedByPerson());
+    const std::string why = fmt::format("By the allowance given with {}. {}. {}", *allowance,
+                                        preview->headline, write->request.description);
+    execute(write, m_approvals.allow(write->call, write->request, trimmed(why)));
 }
 
 void WriteDesk::ask(const std::shared_ptr<Write> &write, std::shared_ptr<const Preview> preview)
@@ -135,9 +166,7 @@ void WriteDesk::ask(const std::shared_ptr<Write> &write, std::shared_ptr<const P
         request.deadline = std::chrono::steady_clock::now() + m_untilExpired;
     }
     m_approvals.ask(write->call, std::move(request), [this, write](const Decision &decision) {
-        if (!decision.isApproval())
-            return finish(write, WriteOutcome::notApproved(write->request.id, decision));
-        if (decision.grantsAllowance)
+        if (decision.isApproval() && decision.grantsAllowance)
             m_allowances.grant(write->request.id, write->call.caller, write->request.target);
         execute(write, decision);
     });
@@ -147,14 +176,22 @@ void WriteDesk::ask(const std::shared_ptr<Write> &write, std::shared_ptr<const P
 std::shared_ptr<const Preview> WriteDesk::previewOf(Write &write)
 {
     Preview preview = write.plan->preview(write.call);
-    preview.offersAllowance &= write.request.target.environment != Environment::Production;
+    const bool isUndo = !write.request.undoes.empty();
+    preview.offersAllowance &=
+        write.request.target.environment != Environment::Production && !isUndo;
+    if (std::string warning = isUndo ? "" : repeatWarning(m_audit, write.request); !warning.empty())
+        preview.warnings.insert(preview.warnings.begin(), std::move(warning));
     return std::make_shared<const Preview>(std::move(preview));
 }
 
-void WriteDesk::execute(const std::shared_ptr<Write> &write, const Decision &approval)
+void WriteDesk::execute(const std::shared_ptr<Write> &write, const Decision &decision)
 {
     const std::string &id = write->request.id;
-    const auto results = write->plan->execute(write->call, id, approval);
+    if (!decision.isApproval())
+        return finish(write, WriteOutcome::notApproved(id, decision));
+    const auto results = write->plan->execute(write->call, id, decision);
+    // So that the log knows what the agent is told. If it fails, the agent must still be told.
+    std::ignore = m_audit.flush();
     if (!results && results.error().code == Error::Code::Conflict)
         return ask(write, nullptr);
     finish(write, results ? WriteOutcome::committed(id, *results)
@@ -173,14 +210,20 @@ void WriteDesk::awaitStatus(const CallContext &call, std::string_view id, Reply 
     const auto finished = std::ranges::find_if(m_finished, [&](const Finished &write) {
         return write.id == id && write.caller->isSameAs(*call.caller);
     });
-    const WriteOutcome outcome =
-        finished != m_finished.end()
-            ? finished->outcome
-            : WriteOutcome::failed({}, {Error::Code::CommitUnknown,
-                                        "No write of this client has that approval_id; "
-                                        "Countersign may have restarted since."});
+    const auto outcome =
+        finished != m_finished.end() ? std::optional(finished->outcome) : std::nullopt;
     lock.unlock();
-    reply(outcome);
+    reply(outcome ? *outcome : recall(std::string(id), *call.caller));
+}
+
+WriteOutcome WriteDesk::recall(const std::string &id, const Caller &caller) const
+{
+    const Result<LoggedWrite> write =
+        AuditStore::open(m_audit.path(), AuditStore::Access::Read).and_then([&](const auto &store) {
+            return findOwnWrite(*store, id, caller);
+        });
+    return write ? WriteOutcome::recalled(*write)
+                 : WriteOutcome::failed({}, {Error::Code::CommitUnknown, write.error().message});
 }
 
 void WriteDesk::cancelWritesOf(
@@ -209,6 +252,7 @@ void WriteDesk::wait(std::unique_lock<std::mutex> lock, const std::shared_ptr<Wr
         waiter->patience = m_loop.after(m_untilPending, [stop] { stop(false); });
     // Outside the lock: if the call is cancelled already, the callback runs right here.
     lock.unlock();
+    write->request.calls->add(call);
     waiter->onCancel.emplace(call.cancellation, [stop] { stop(true); });
 }
 

@@ -45,7 +45,8 @@ private:
     void review(const std::shared_ptr<Write> &write);
     void ask(const std::shared_ptr<Write> &write, std::shared_ptr<const Preview> preview);
     [[nodiscard]] std::shared_ptr<const Preview> previewOf(Write &write);
-    void execute(const std::shared_ptr<Write> &write, const Decision &approval);
+    [[nodiscard]] WriteOutcome recall(const std::string &id, const Caller &caller) const;
+    void execute(const std::shared_ptr<Write> &write, const Decision &decision);
     void finish(const std::shared_ptr<Write> &write, const WriteOutcome &outcome);
 
     DatabaseAccess &m_database;

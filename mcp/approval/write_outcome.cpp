@@ -1,5 +1,6 @@
 #include "mcp/approval/write_outcome.h"
 
+#include "mcp/audit/write_history.h"
 #include "mcp/base/json.h"
 
 namespace countersign {
@@ -13,6 +14,13 @@ WriteOutcome unsuccessful(const std::string &id, std::string_view status, std::s
                 .stringIfAny("approval_id", id)
                 .string("status", status)
                 .finish()};
+}
+
+JsonObjectText countOnly(long long rowCount)
+{
+    return JsonObjectText()
+        .merge(R"({"success":true,"columns":[],"column_types":[],"rows":[]})")
+        .number("row_count", rowCount);
 }
 
 } // namespace
@@ -63,11 +71,28 @@ WriteOutcome WriteOutcome::committed(const std::string &id,
         long long rowCount = 0;
         for (const Transaction::Written &result : results)
             rowCount += result.rowCount;
-        reply.merge(R"({"success":true,"columns":[],"column_types":[],"rows":[]})")
-            .number("row_count", rowCount)
+        reply.merge(countOnly(rowCount).finish())
             .raw("results", jsonArray(results, [](const auto &result) { return result.json; }));
     }
     return {reply.string("approval_id", id).string("status", "committed").finish(), false};
+}
+
+WriteOutcome WriteOutcome::recalled(const LoggedWrite &write)
+{
+    const AuditEntry &ending = write.latest;
+    const std::string &id = ending.approvalId;
+    const std::string_view state = write.state();
+    if (state == "committed") {
+        const Transaction::Written counted{
+            countOnly(ending.rows)
+                .string("warning", "Rows that the write returned, if any, are no longer known.")
+                .finish()};
+        return committed(id, {&counted, 1});
+    }
+    if (write.isOpen() || state == "unknown")
+        return failed(id, {Error::Code::CommitUnknown, ending.detail});
+    const bool isStatus = state == "denied" || state == "expired" || state == "cancelled";
+    return unsuccessful(id, isStatus ? state : "failed", "Nothing was written. " + ending.detail);
 }
 
 } // namespace countersign

@@ -4,6 +4,8 @@
 
 namespace countersign {
 
+struct LoggedWrite;
+
 // What an agent is told of its write.
 struct WriteOutcome {
     std::string json;
@@ -15,6 +17,8 @@ struct WriteOutcome {
     [[nodiscard]] static WriteOutcome failed(const std::string &id, const Error &error);
     [[nodiscard]] static WriteOutcome committed(const std::string &id,
                                                 std::span<const Transaction::Written> results);
+    // For a write that has ended, when only the log remembers it.
+    [[nodiscard]] static WriteOutcome recalled(const LoggedWrite &write);
 };
 
 } // namespace countersign

@@ -9,6 +9,13 @@
 
 namespace countersign {
 
+// What lets a write be recognised after a restart. It is neither shown nor exported.
+struct WriteTag {
+    std::string owner;
+    std::string fingerprint; // Equal for writes that do the same to the same database.
+    bool rollsBack = false;  // Whether a crash before the commit surely leaves nothing behind.
+};
+
 struct AuditEntry {
     using Clock = std::chrono::system_clock;
 
@@ -23,6 +30,7 @@ struct AuditEntry {
     std::string approvalId;
     long long rows = 0;
     long long durationMicroseconds = 0;
+    std::shared_ptr<const WriteTag> tag; // On a write's first entry.
 
     // An entry that starts now, and stands for `call` in the log.
     [[nodiscard]] static AuditEntry of(const CallContext &call, std::string_view connection = {},

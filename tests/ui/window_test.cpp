@@ -232,7 +232,7 @@ private slots:
     {
         open(R"({"version": 1, "port": 0})", true);
         createToken();
-        for (const Qt::Key page : {Qt::Key_1, Qt::Key_2, Qt::Key_3}) {
+        for (const Qt::Key page : {Qt::Key_1, Qt::Key_2, Qt::Key_3, Qt::Key_4, Qt::Key_5}) {
             QTest::keyClick(window(), page, Qt::ControlModifier);
             QTest::qWait(100);
             QCOMPARE(unnamedControls(window()), QStringList());

@@ -1,5 +1,6 @@
 #include "ui/shell/main_window.h"
 
+#include "ui/activity/activity_page.h"
 #include "ui/clients/clients_page.h"
 #include "ui/connections/connections_page.h"
 #include "ui/extensions/extensions_page.h"
@@ -42,6 +43,7 @@ MainWindow::MainWindow(AppState &state)
     addPage("Connections", "database", connections);
     addPage("Extensions", "extension", new ExtensionsPage(state));
     addPage("Clients", "key", new ClientsPage(state));
+    addPage("Activity", "pulse", makeActivityPage(state));
 
     connect(sidebar, &Sidebar::pageChosen, pages, &QStackedLayout::setCurrentIndex);
     connect(&state, &AppState::showRequested, this, &MainWindow::bringToFront);

@@ -1,5 +1,6 @@
 #include "ui/shell/notices.h"
 
+#include "ui/shell/allowance_notices.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/question.h"
@@ -58,9 +59,11 @@ public:
           m_unconfirmed(new Banner({button("Discard…", [this] { discard(); }),
                                     button("&Review…", [this] { review(); })})),
           m_actionProblem(new Banner),
-          m_problems(new Banner)
+          m_problems(new Banner),
+          m_allowances(new AllowanceNotices(state.service().allowances()))
     {
-        setLayout(column({m_file, m_keychain, m_unconfirmed, m_actionProblem, m_problems}));
+        setLayout(
+            column({m_file, m_keychain, m_unconfirmed, m_actionProblem, m_problems, m_allowances}));
         layout()->setContentsMargins(space::page, space::group, space::page, space::related);
         hide();
         connect(&state, &AppState::settingsChanged, m_actionProblem, &Banner::clear);
@@ -82,6 +85,7 @@ private:
         m_keychain->set(Tone::Warning, keychainText(m_configuration));
         m_unconfirmed->set(Tone::Warning, unconfirmedText(m_configuration.unconfirmed().size()));
         m_problems->set(Tone::Danger, problemsOf(m_state));
+        m_allowances->refresh();
         setVisible(!layout()->isEmpty());
     }
 
@@ -124,6 +128,7 @@ private:
     Banner *m_unconfirmed;
     Banner *m_actionProblem;
     Banner *m_problems;
+    AllowanceNotices *m_allowances;
 };
 
 } // namespace

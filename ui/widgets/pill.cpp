@@ -5,6 +5,22 @@
 #include <QPainter>
 
 namespace countersign::ui {
+namespace {
+
+QFont pillFont()
+{
+    QFont small;
+    small.setPixelSize(12);
+    small.setWeight(QFont::DemiBold);
+    return small;
+}
+
+QSize pillSize(const QString &text)
+{
+    return {QFontMetrics(pillFont()).horizontalAdvance(text) + 18, 22};
+}
+
+} // namespace
 
 Tone toneOf(Environment environment)
 {
@@ -18,12 +34,22 @@ QString titleOf(Environment environment)
     return name.front().toUpper() + name.mid(1);
 }
 
+void paintPill(QPainter &painter, const QRect &room, const QString &text, Tone tone)
+{
+    QRect shape(room.topLeft(), pillSize(text));
+    shape.translate(0, (room.height() - shape.height()) / 2);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colors().wash(tone));
+    painter.drawRoundedRect(shape, shape.height() / 2.0, shape.height() / 2.0);
+    painter.setFont(pillFont());
+    painter.setPen(colors().ink(tone));
+    painter.drawText(shape, Qt::AlignCenter, text);
+}
+
 Pill::Pill(const QString &text, Tone tone) : m_tone(tone)
 {
-    QFont small = font();
-    small.setPixelSize(12);
-    small.setWeight(QFont::DemiBold);
-    setFont(small);
+    setFont(pillFont());
     setTextFormat(Qt::PlainText);
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     setText(text);
@@ -38,18 +64,13 @@ void Pill::set(const QString &text, Tone tone)
 
 QSize Pill::sizeHint() const
 {
-    return {fontMetrics().horizontalAdvance(text()) + 18, 22};
+    return pillSize(text());
 }
 
 void Pill::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colors().wash(m_tone));
-    painter.drawRoundedRect(rect(), height() / 2.0, height() / 2.0);
-    painter.setPen(colors().ink(m_tone));
-    painter.drawText(rect(), Qt::AlignCenter, text());
+    paintPill(painter, rect(), text(), m_tone);
 }
 
 } // namespace countersign::ui

@@ -10,6 +10,9 @@ namespace countersign::ui {
 [[nodiscard]] Tone toneOf(Environment environment);
 [[nodiscard]] QString titleOf(Environment environment);
 
+// For views: at the left of `room`, in the middle of its height.
+void paintPill(QPainter &painter, const QRect &room, const QString &text, Tone tone);
+
 // A word or two on a coloured ground.
 class Pill final : public QLabel {
 public:

@@ -255,25 +255,40 @@ private slots:
         Json outcomes;
         for (const Json &entry : log)
             outcomes.push_back(entry.at("outcome"));
-        QCOMPARE(outcomes, Json({"checked", "asked", "approved", "ok", "committing", "committed"}));
-        QCOMPARE(log[3].at("statements"),
+        QCOMPARE(outcomes, Json({"checked", "asked", "previewed", "approved", "ok", "committing",
+                                 "committed"}));
+        QCOMPARE(log[4].at("statements"),
                  Json::parse(R"([{"query":"UPDATE counter SET n = ?","params":[7]}])"));
-        QCOMPARE(log[5].at("approval_id"), log[1].at("approval_id"));
+        QCOMPARE(log[6].at("approval_id"), log[1].at("approval_id"));
+    }
+
+    void doesNotCommitWhatItCannotLog_data()
+    {
+        QTest::addColumn<QString>("unloggable");
+        QTest::addColumn<int>("statementsRun");
+        QTest::newRow("the approval") << "approved" << 0;
+        QTest::newRow("the commit") << "committing" << 1;
     }
 
     void doesNotCommitWhatItCannotLog()
     {
-        SqliteDatabase(m_server->home.auditFile())
-            .run("CREATE TRIGGER full BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'disk "
-                 "full'); END");
+        QFETCH(QString, unloggable);
+        QFETCH(int, statementsRun);
+        SqliteDatabase log(m_server->home.auditFile());
+        log.run(fmt::format("CREATE TRIGGER full BEFORE INSERT ON entries WHEN NEW.outcome = '{}' "
+                            "BEGIN SELECT RAISE(ABORT, 'disk full'); END",
+                            unloggable.toStdString()));
 
         const ToolReply reply = m_server->write({{"query", "UPDATE counter SET n = 1"}});
 
         QCOMPARE(reply.status(), "failed");
         VERIFY_CONTAINS(reply.error(), "disk full");
         QCOMPARE(m_database.run("SELECT n FROM counter"), "0");
-        SqliteDatabase(m_server->home.auditFile()).run("DROP TRIGGER full");
-        QCOMPARE(m_server->stopAndReadAuditLog().back().at("outcome"), Json("rolled back"));
+        log.run("DROP TRIGGER full");
+        VERIFY_CONTAINS(stringMember(m_server->stopAndReadAuditLog().back(), "detail"),
+                        "disk full");
+        QCOMPARE(std::stoi(log.run("SELECT count(*) FROM entries WHERE outcome = 'ok'")),
+                 statementsRun);
     }
 };
 

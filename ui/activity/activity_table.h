@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QTableView>
+
+namespace countersign::ui {
+
+class ActivityModel;
+
+class ActivityTable final : public QTableView {
+public:
+    explicit ActivityTable(ActivityModel *model);
+
+private:
+    void resizeEvent(QResizeEvent *event) override;
+};
+
+} // namespace countersign::ui
