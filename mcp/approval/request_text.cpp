@@ -45,21 +45,23 @@ std::string cellText(const Datum &datum)
 std::string rowText(const Preview::Section &section, const Preview::Row &row)
 {
     const Data &values = row.isInsert() ? row.after : row.before;
+    const bool isEdit = row.isUpdate() && row.before != row.after;
     const bool hasKey = std::ranges::any_of(section.columns, &Preview::Column::isKey);
     std::vector<std::string> cells;
     for (size_t i = 0; i < std::min(section.columns.size(), values.size()); ++i) {
         const Preview::Column &column = section.columns[i];
         const std::string cell = oneLine(column.name) + " = " + cellText(values[i]);
-        if (row.isUpdate() && row.before[i] != row.after.at(i))
+        if (isEdit && row.before[i] != row.after.at(i))
             cells.push_back(cell + " → " + cellText(row.after[i]));
-        else if (!row.isUpdate() || column.isKey || !hasKey)
+        else if (!isEdit || column.isKey || !hasKey)
             cells.push_back(cell);
     }
-    return fmt::format("  {} {}{}\n",
-                       row.isInsert()   ? "insert"
-                       : row.isDelete() ? "delete"
-                                        : "update",
-                       joined(cells), row.remark.empty() ? "" : " [" + oneLine(row.remark) + "]");
+    const std::string_view verb = isEdit           ? "update"
+                                  : row.isInsert() ? "insert"
+                                  : row.isDelete() ? "delete"
+                                                   : "-";
+    return fmt::format("  {} {}{}\n", verb, joined(cells),
+                       row.remark.empty() ? "" : " [" + oneLine(row.remark) + "]");
 }
 
 class PreviewWriter {

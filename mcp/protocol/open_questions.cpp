@@ -121,7 +121,7 @@ Result<OpenQuestions::Entry> OpenQuestions::entryFor(const std::shared_ptr<Call>
     };
     if (size_t(std::ranges::count_if(m_open, isClients)) >= maxOpenQuestionsPerClient)
         expire(Entry(*std::ranges::find_if(m_open, isClients)));
-    const Entry added = m_open.emplace_back(std::make_shared<Asking>());
+    Entry added = m_open.emplace_back(std::make_shared<Asking>());
     added->call = call;
     return added;
 }
@@ -168,9 +168,9 @@ void OpenQuestions::takeResponse(const Json &response, const Peer &peer)
         return !asking->call->isModern() && asking->call->session() == peer.session
                && id.starts_with(asking->id);
     });
-    if (found == m_open.end())
+    const Entry asking = found == m_open.end() ? nullptr : *found;
+    if (!asking)
         return;
-    const Entry asking = *found;
     const Json &result = member(response, "result");
     // An error settles its question too, which then needs no cancelling.
     asking->forEachUnanswered([&](size_t i) {

@@ -182,9 +182,9 @@ private slots:
 
     void keepsManyClientsApart()
     {
-        std::vector<std::unique_ptr<BridgeProcess>> bridges;
-        for (int i = 0; i < 12; ++i)
-            bridges.push_back(std::make_unique<BridgeProcess>(m_server->home));
+        std::vector<std::unique_ptr<BridgeProcess>> bridges(12);
+        for (auto &bridge : bridges)
+            bridge = std::make_unique<BridgeProcess>(m_server->home);
         for (const auto &bridge : bridges)
             QVERIFY(bridge->request(0, "initialize").contains("result"));
         BridgeProcess writer(m_server->home);

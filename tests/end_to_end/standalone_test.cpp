@@ -1,5 +1,6 @@
 #include "tests/end_to_end/agent.h"
 #include "tests/support/certificates.h"
+#include "tests/support/form_client.h"
 #include "tests/support/server_process.h"
 #include "tests/support/sqlite_database.h"
 
@@ -90,6 +91,34 @@ private slots:
             "not been granted db:write");
 
         QTRY_VERIFY(run({"audit", "export"}).output.find(R"("client":"ci")") != std::string::npos);
+    }
+
+    void anExtensionAsksThroughAFormAndRunsOnce_data()
+    {
+        aClientWithoutFormsReadsAndCannotWrite_data();
+    }
+
+    void anExtensionAsksThroughAFormAndRunsOnce()
+    {
+        QFETCH(QString, era);
+        writeSettings(
+            R"("extensions": [{"module": "restock", "scopes": ["db:read", "db:write"]}])");
+        {
+            Agent agent(era,
+                        {program("countersign-mcp"), "serve", "--stdio", "--demo", "--home",
+                         m_home->path()},
+                        "", Agent::Forms::Shows);
+            const Json delivery{{"sku", "TEA-001"}, {"quantity", 30}};
+
+            const std::string unticked = agent.startTool("restock_product", delivery);
+            VERIFY_CONTAINS(agent.fillForm(acceptedForm({{"approve", false}})), "Delivered: 30");
+            VERIFY_CONTAINS(agent.reply(unticked).error(), "denied");
+            const std::string approved = agent.startTool("restock_product", delivery);
+            agent.fillForm(acceptedForm({{"approve", true}}));
+            QCOMPARE(member(agent.reply(approved).json, "stock"), Json(42));
+        }
+        // The handler starts with this query.
+        QTRY_COMPARE(qt(run({"audit", "export"}).output).count("SELECT name, stock"), 2);
     }
 
     void takesADsnArgumentOnlyWhenAllowedAndOnlyToRead()

@@ -110,6 +110,17 @@ private slots:
                             "  | Fix a typo\n");
     }
 
+    void showsOtherRowsWholeAndSaysWhatIsCut()
+    {
+        const Data values{{SetAtCommit}, {Text, std::string(201, 'x')}, {Binary, "AB"}};
+        m_preview.sections[0].sample = {{{values, {}}}, {{{}, values}}, {{values, values}}};
+        const std::string text = message();
+        for (const char *verb : {"delete", "insert", "-"})
+            VERIFY_CONTAINS(text, fmt::format("  {} id = (set at commit), name = '{}' (cut), "
+                                              "note = \\x4142\n",
+                                              verb, std::string(200, 'x')));
+    }
+
     void letsNoOutsideTextPassForItsOwn()
     {
         const std::string forged = "x\nForged\rForged\u2028Forged\x1b[2J";
