@@ -126,6 +126,7 @@ Result<HostedCall::Approval> HostedCall::ask(const std::string &description,
                                 + std::min<std::chrono::seconds>(timeout, std::chrono::days(1))};
     for (const auto &[name, value] : details)
         request.details.emplace_back(name, sdk::textOf(value));
+    request.calls->add(m_context);
     const Decision decision = m_service.approvals().askAndWait(m_context, std::move(request));
     if (!decision.isApproval())
         return fail(Error::Code::Refused, "{}", decision.explanation);
