@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mcp/access/caller.h"
+#include "mcp/base/result.h"
 #include "mcp/base/snapshot.h"
 #include "mcp/settings/settings.h"
 
@@ -10,8 +11,8 @@
 namespace countersign {
 
 inline constexpr std::string_view unknownTokenMessage =
-    "Countersign does not know this token. Create one on its Start page; a client that was added "
-    "to settings.json may be waiting for confirmation there.";
+    "Countersign does not know this token, or it has expired. Create one on its Clients page; a "
+    "client that was added to settings.json may be waiting for confirmation there.";
 
 [[nodiscard]] std::string newToken();
 // The hash of the token that `client` signs in with now; empty if its variable is not set.
@@ -20,26 +21,34 @@ inline constexpr std::string_view unknownTokenMessage =
 // Turns tokens into callers. Safe to use from any thread.
 class ClientDirectory {
 public:
-    explicit ClientDirectory(std::function<void()> onFirstSeen = {});
+    // `onSeen` is told of a client's first call, and then of one each minute at most.
+    explicit ClientDirectory(std::function<void()> onSeen = {});
 
     void apply(const Settings &settings);
 
-    // Null for a token that is not known.
+    // Takes only the tokens of clients in the settings, and never waits. Null for any other.
     [[nodiscard]] std::shared_ptr<const Caller> authenticate(std::string_view token) const;
-    // The same caller with the rights that it has now; null if it has been revoked.
+
+    // The same caller with the rights that it has now; null if it has been revoked or has expired.
     [[nodiscard]] std::shared_ptr<const Caller>
     refresh(const std::shared_ptr<const Caller> &caller) const;
-    // Whether it has called since the server started.
-    [[nodiscard]] bool wasSeen(std::string_view name) const;
+    // Nothing if it has not called since the server started.
+    [[nodiscard]] std::optional<Instant> lastSeen(std::string_view name) const;
 
 private:
     struct Client {
         std::shared_ptr<const Caller> caller;
-        std::shared_ptr<std::atomic<bool>> wasSeen;
+        std::optional<Instant> expiry;
+        std::shared_ptr<std::atomic<Instant>> lastSeen;
+    };
+    struct Known {
+        std::vector<Client> clients;
     };
 
-    std::function<void()> m_onFirstSeen;
-    Snapshot<std::vector<Client>> m_clients;
+    void noteCall(const Client &client, Instant now) const;
+
+    std::function<void()> m_onSeen;
+    Snapshot<Known> m_known;
 };
 
 } // namespace countersign

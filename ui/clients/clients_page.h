@@ -8,7 +8,7 @@ class AppState;
 
 class ClientsPage final : public QWidget {
 public:
-    explicit ClientsPage(AppState &) {}
+    explicit ClientsPage(AppState &state);
 };
 
 } // namespace countersign::ui

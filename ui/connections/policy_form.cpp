@@ -37,9 +37,8 @@ PolicyForm::PolicyForm(const Settings &settings, ConnectionSettings connection)
       m_maxConnections(limitEdit("Queries at once", m_original.maxConnections, 1, 256))
 {
     m_name->setText(qt(m_original.name));
-    m_mode->addItems({"Read-only", "Read-write: each write asks you"});
-    if (m_original.mode == QueryMode::Admin)
-        m_mode->addItem("Admin");
+    m_mode->addItems({"Read-only", "Read-write: each write asks you",
+                      "Admin: schema changes too, each asks you"});
     m_mode->setCurrentIndex(int(m_original.mode));
     for (const Environment environment :
          {Environment::Production, Environment::Staging, Environment::Development})
@@ -68,8 +67,7 @@ QLayout *PolicyForm::makeClientList(const Settings &settings)
         m_clients.append(box);
     }
     if (m_clients.isEmpty())
-        list->addWidget(
-            paragraph("None yet. A token that you create on the Start page will get it."));
+        list->addWidget(paragraph("None yet. You choose its connections when you connect one."));
     return list;
 }
 

@@ -1,8 +1,8 @@
 #include "ui/start/start_page.h"
 
-#include "mcp/access/client_directory.h"
 #include "mcp/base/text.h"
-#include "ui/start/agent_setup.h"
+#include "ui/clients/agent_setup.h"
+#include "ui/clients/client_list.h"
 #include "ui/start/server_card.h"
 #include "ui/start/trial_write.h"
 #include "ui/state/app_state.h"
@@ -81,12 +81,13 @@ Step *agentStep(AppState &state)
 {
     auto *step =
         new Step(2, "Connect an agent",
-                 "Each agent gets a token of its own, for the connections that you have now.");
+                 "Each gets a token of its own. You see the change to its settings first.");
     step->body->addWidget(new AgentSetup(state));
+    step->body->addWidget(new ClientList(state));
     QObject::connect(&state, &AppState::statusChanged, step, [&state, step] {
         step->setDone(
             std::ranges::any_of(state.settings().clients, [&state](const ClientSettings &client) {
-                return state.service().clients().wasSeen(client.name);
+                return state.lastSeen(client).has_value();
             }));
     });
     return step;

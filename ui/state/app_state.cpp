@@ -21,6 +21,8 @@ QString loadingMarkerOf(const Home &home)
 AppState::AppState(Home home)
     : m_home(std::move(home)), m_configuration(m_home, std::bind_front(&AppState::codeDigest, this))
 {
+    // Before any page hears of it.
+    connect(this, &AppState::statusChanged, this, &AppState::keepLastSeen);
     // Editors save in several steps.
     m_rescan.setSingleShot(true);
     m_rescan.setInterval(200);
@@ -33,8 +35,10 @@ AppState::AppState(Home home)
 
 AppState::~AppState()
 {
-    if (m_service)
-        m_service->drain();
+    if (!m_service)
+        return;
+    m_service->drain();
+    keepLastSeen();
 }
 
 Result<> AppState::start(bool addsDemo)
@@ -93,7 +97,15 @@ void AppState::applyToService(const std::vector<std::string> &newDsns)
     Settings served = m_configuration.effective();
     served.clients.insert(served.clients.end(), m_temporaryClients.begin(),
                           m_temporaryClients.end());
+    m_expiryAlarm.watch(served);
     m_service->apply(served, newDsns);
+}
+
+void AppState::keepLastSeen()
+{
+    // Until the file has been read, every client would seem to be gone.
+    if (m_triedPort && m_configuration.fileProblem().empty())
+        m_lastSeen.update(settings(), m_service->clients());
 }
 
 void AppState::startListening()

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "extensions/host/extension_host.h"
+#include "mcp/access/expiry_alarm.h"
 #include "mcp/server/service.h"
 #include "mcp/settings/configuration.h"
 #include "ui/approval/waiting_approvals.h"
+#include "ui/state/last_seen.h"
 
 #include <QFileSystemWatcher>
 #include <QPointer>
@@ -39,6 +41,11 @@ public:
     }
     [[nodiscard]] const HttpState &http() const { return m_http; }
     [[nodiscard]] QString url() const;
+    // To the minute; nothing if it has never called.
+    [[nodiscard]] std::optional<Instant> lastSeen(const ClientSettings &client) const
+    {
+        return m_lastSeen.of(client);
+    }
     // What went wrong while starting, and did not stop the app.
     [[nodiscard]] const std::string &startProblem() const { return m_startProblem; }
 
@@ -77,6 +84,7 @@ private:
     void apply(const std::vector<std::string> &newDsns);
     void applyToService(const std::vector<std::string> &newDsns = {});
     void applyExtensions();
+    void keepLastSeen();
     void disableCrashedExtension();
     void watchExtensionFiles();
     void startListening();
@@ -89,6 +97,8 @@ private:
     std::unique_ptr<Service> m_service;
     std::unique_ptr<ExtensionHost> m_extensions;
     std::vector<ClientSettings> m_temporaryClients;
+    ExpiryAlarm m_expiryAlarm{[this] { apply({}); }};
+    LastSeen m_lastSeen{m_home.path() + "/last-seen.ini"};
     std::string m_crashedExtension; // Until it is out of the settings.
     QFileSystemWatcher m_extensionFiles;
     QTimer m_rescan;

@@ -84,6 +84,35 @@ private slots:
         QVERIFY(app->effective() == app.onDisk());
     }
 
+    void oauthAndALaterExpiryWaitForTheWindow()
+    {
+        ConfiguredHome app;
+        app.addAgentAndShop();
+        const Instant soon = currentInstant() + std::chrono::days(1);
+        QCOMPARE(app.edit([&](Settings &s) { s.clients.at(0).expiry = soon; }), "");
+        app.editOutside([](Settings &settings) {
+            settings.clients.at(0).expiry.reset();
+            settings.oauth = {"https://id.example", "https://db.example/mcp", {}, {"shop"}, false};
+        });
+        QCOMPARE(app.edit(letAgentWrite), "");
+        app.restart();
+        QVERIFY(!app->effective().oauth && app->effective().clients.at(0).expiry == soon);
+
+        QCOMPARE(app.confirm(app->unconfirmed()), "");
+        QCOMPARE(app.edit([&](Settings &s) { s.clients.at(0).expiry = soon; }), "");
+        QCOMPARE(app.edit([](Settings &s) { s.clients.at(0).expiry.reset(); }), "");
+        QCOMPARE(app.save("shop", {.name = "store"}, {}, {"agent"}), "");
+        app.restart();
+        QCOMPARE(app.waiting(), "");
+        QCOMPARE(app->effective().oauth->connections, Names{"store"});
+
+        const Settings confirmed = app.onDisk();
+        app.editOutside([](Settings &s) { s.oauth->issuer = "https://other.example"; });
+        QVERIFY(!app->effective().oauth);
+        QCOMPARE(app.discard(), "");
+        QVERIFY(app.onDisk() == confirmed && app->effective() == confirmed);
+    }
+
     void confirmsOnlyWhatWasShown()
     {
         ConfiguredHome app;

@@ -17,6 +17,7 @@ private slots:
     void notRaised();
     void replacedTokenStaysRevoked();
     void recordSurvivesItsTextAndHoldsNoVariable();
+    void recordOfTheFirstReleaseStillOpens();
 };
 
 namespace {
@@ -27,7 +28,10 @@ constexpr const char *confirmedFile = R"({
     {"name": "shop", "query_mode": "read-write", "environment": "staging"},
     {"name": "file", "dsn": "sqlite:///a.db"},
     {"name": "env", "dsn_env": "SHOP_DSN"}],
-  "clients": [{"name": "ci", "token_env": "CI_TOKEN", "connections": ["shop"]}],
+  "clients": [{"name": "ci", "token_env": "CI_TOKEN", "connections": ["shop"],
+               "expires": "2040-01-01"}],
+  "oauth": {"issuer": "https://id.example", "resource": "https://db.example/mcp",
+            "connections": ["shop", "later"], "role_claim": "role", "allowed_roles": ["sales"]},
   "extensions": [{"module": "orders", "config": {"key": "secret-1"}, "connection": "shop"}]})";
 
 // `changes` maps JSON pointers into that file, or the names of variables, or "code", to new values.
@@ -58,6 +62,7 @@ void RightsReviewTest::raised_data()
     QTest::addColumn<QByteArray>("sentence");
     QTest::addColumn<QByteArray>("allowed");
     const char *noClient = R"({"/clients": []})";
+    const char *noOAuth = R"({"/oauth": null})";
     const char *noExtension = R"({"/extensions": []})";
     const char *noEnv = R"({"/connections": [
         {"name": "shop", "query_mode": "read-write", "environment": "staging"},
@@ -80,6 +85,17 @@ void RightsReviewTest::raised_data()
         R"(Client "ci" gains the connection "file".)");
     row("list of connections removed", R"({"/clients/0/connections": null})",
         R"(gains the connections "file", "env".)", R"({"/clients/0/connections": []})");
+    row("later expiry", R"({"/clients/0/expires": "2040-01-01T00:00:01Z"})",
+        R"(Client "ci" expires at 2040-01-01T00:00:01Z instead of at 2040-01-01T00:00:00Z.)");
+    row("no expiry", R"({"/clients/0/expires": null})", "expires never instead");
+    row("another issuer", R"({"/oauth/issuer": "https://x.example"})",
+        "OAuth is changed: whoever has a token from https://x.example", noOAuth);
+    row("another audience", R"({"/oauth/audience": "x"})", R"(for "x" may use)", noOAuth);
+    row("another claim", R"({"/oauth/role_claim": "nickname"})", R"(claim "nickname")", noOAuth);
+    row("no impersonation", R"({"/oauth/impersonation": false})", "own account", noOAuth);
+    row("OAuth's role", R"({"/oauth/allowed_roles/1": "dba"})", R"(OAuth gains the role "dba".)");
+    row("OAuth's connection", R"({"/oauth/connections/1": "env"})",
+        R"(OAuth gains the connection "env".)");
     row("new connection", R"({"/connections/3": {"name": "x", "dsn": "odbc:Driver=/x.so"}})",
         R"(Connection "x" is added: read-only, production, opening "odbc:Driver=/x.so".)");
     row("new keychain connection", R"({"/connections/3": {"name": "x"}})", "the keychain");
@@ -135,6 +151,10 @@ void RightsReviewTest::notRaised_data()
     add("scope removed", R"({"/clients/0/scopes": []})", true);
     add("connection taken away", R"({"/clients/0/connections": []})", true);
     add("connections removed", R"({"/connections": []})", true);
+    add("earlier expiry", R"({"/clients/0/expires": "2039-01-01"})", true);
+    add("OAuth off", R"({"/oauth": null})", true);
+    add("OAuth's roles", R"({"/oauth/allowed_roles": []})", true);
+    add("OAuth's connections", R"({"/oauth/connections": []})", true);
     add("mode", R"({"/connections/0/query_mode": "read-only"})", true);
     add("environment", R"({"/connections/0/environment": "production"})", true);
     add("extension disabled", R"({"/extensions": []})", true);
@@ -171,6 +191,23 @@ void RightsReviewTest::recordSurvivesItsTextAndHoldsNoVariable()
     QVERIFY(!qt(text).contains("secret-2") && !qt(text).contains("secret-3"));
     for (const char *broken : {"", "[]", "{", R"({"settings": 1})"})
         QVERIFY(rightsFromJson(broken) == Rights());
+}
+
+void RightsReviewTest::recordOfTheFirstReleaseStillOpens()
+{
+    const Rights record = rightsFromJson(R"({"settings": {"version": 1,
+      "connections": [{"name": "shop", "query_mode": "read-write", "environment": "staging"}],
+      "clients": [{"name": "ci", "token_env": "CI_TOKEN", "scopes": ["mcp:read"], "connections": ["shop"]}],
+      "extensions": []}, "dsns": {},
+      "tokens": {"ci": "2c7d3470d617514ede9f8b07e2912811351e6efe42cdc07b661a790b6659d486"},
+      "code": {}})");
+    const Review outcome = review(rightsWith(R"({"/extensions": [], "/connections": [
+        {"name": "shop", "query_mode": "read-write", "environment": "staging"}]})"),
+                                  record);
+    QVERIFY(outcome.allowed.connection("shop") && outcome.allowed.client("ci"));
+    QVERIFY(!outcome.allowed.oauth);
+    QCOMPARE(outcome.raised.size(), 1U);
+    VERIFY_CONTAINS(outcome.raised.front(), "OAuth is turned on");
 }
 
 COUNTERSIGN_TEST(RightsReviewTest)

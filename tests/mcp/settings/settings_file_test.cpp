@@ -33,11 +33,13 @@ private slots:
 namespace {
 
 constexpr const char *sample = R"({
-  "version": 1, "port": 7000,
+  "version": 1, "port": 7000, "write_confirmation": false,
   "connections": [{"name": "Läden", "dsn_env": "SHOP_DSN", "query_mode": "read-write",
                    "environment": "staging", "max_rows": 5}],
   "clients": [{"name": "ci", "token_env": "CI_TOKEN", "scopes": ["mcp:write", "Orders:Read"],
-               "connections": ["Läden"]}],
+               "connections": ["Läden"], "expires": "2033-05-18T05:33:20+02:00"}],
+  "oauth": {"issuer": "https://id.example/", "resource": "http://127.0.0.1:7000/mcp",
+            "connections": [], "role_claim": "/db/role", "allowed_roles": ["sales"]},
   "extensions": [{"module": "orders", "config": {"table": "orders"}, "connection": "Läden"}]
 })";
 
@@ -52,9 +54,16 @@ Settings sampleSettings()
             .clients = {{.name = "ci",
                          .tokenEnv = "CI_TOKEN",
                          .scopes = {"mcp:write", "Orders:Read"},
-                         .connections = {{"Läden"}}}},
-            .extensions = {
-                {.module = "orders", .config = R"({"table":"orders"})", .connection = "Läden"}}};
+                         .connections = {{"Läden"}},
+                         .expiry = Instant(std::chrono::seconds(2'000'000'000))}},
+            .extensions = {{.module = "orders",
+                            .config = R"({"table":"orders"})",
+                            .connection = "Läden"}},
+            .writeConfirmation = false,
+            .oauth = OAuthSettings{.issuer = "https://id.example/",
+                                   .resource = "http://127.0.0.1:7000/mcp",
+                                   .roleClaim = "/db/role",
+                                   .allowedRoles = {"sales"}}};
 }
 
 QByteArray encoded(QStringConverter::Encoding encoding)
@@ -85,7 +94,7 @@ void SettingsFileTest::readsAsPeopleWriteIt_data()
     QTest::newRow("case of a choice") << sampleWith("read-write", "Read-Write");
     QTest::newRow("case of our scopes") << sampleWith("mcp:write", " MCP:Write ");
     QTest::newRow("stray spaces") << sampleWith("\"Läden\"", "\" Läden \"");
-    QTest::newRow("whole float") << sampleWith("7000", "7000.0");
+    QTest::newRow("whole float") << sampleWith("7000,", "7000.0,");
     QTest::newRow("null") << sampleWith("\"max_rows\"", R"("dsn": null, "max_rows")");
 }
 
@@ -110,7 +119,7 @@ void SettingsFileTest::namesWhatIsWrong_data()
         "connections[0].max_row is not a setting (is max_rows");
     row("case of a key", "port", "Port", "is port meant?");
     row("misspelt required key", "module", "modul", "is module meant?");
-    row("number in quotes", "7000", "\"7000\"", "port must be a whole number");
+    row("number in quotes", "7000,", "\"7000\",", "port must be a whole number");
     row("fraction", "7000", "7000.5", "port must be a whole number");
     row("out of range", "7000", "4294974296", "from 0 to 65535");
     row("unknown choice", "read-write", "hunter2", "one of: read-only, read-write, admin");
@@ -118,6 +127,16 @@ void SettingsFileTest::namesWhatIsWrong_data()
     row("scopes in one text", "mcp:write", "mcp:read mcp:write", "clients[0].scopes");
     row("scope over two lines", "mcp:write", "a\\nb", "clients[0].scopes");
     row("config", R"({"table": "orders"})", "[]", "extensions[0].config must be an object");
+    row("truth in quotes", "false", "\"false\"", "write_confirmation must be true or false");
+    row("time without a zone", "+02:00", "", "clients[0].expires must be a date");
+    row("no such day", "05-18", "02-30", "clients[0].expires must be a date");
+    row("plain HTTP", "https://id", "http://id", "oauth.issuer must be an https");
+    row("loopback in name only", "127.0.0.1:7000", "127.0.0.1.example", "oauth.resource must be");
+    row("password in the issuer", "//id", "//u:hunter2@id", "oauth.issuer must be");
+    row("no claim", R"("role_claim": "/db/role",)", "", "oauth.role_claim is missing");
+    row("no roles", R"(["sales"])", "null", "oauth.allowed_roles is missing");
+    row("the role none", "sales", "NONE", "oauth.allowed_roles cannot hold");
+    row("misspelt OAuth key", "issuer", "isuer", "oauth.isuer is not a setting");
     row("no version", "\"version\": 1,", "", "version is missing");
     row("newer version", "\"version\": 1", R"("version": 2, "new_key": 1)", "upgrade");
     row("trailing comma", "5}", "5,}", "line 4");

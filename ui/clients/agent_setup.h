@@ -1,44 +1,42 @@
 #pragma once
 
-#include "ui/start/client_snippets.h"
+#include "ui/clients/client_apps.h"
 
 #include <QWidget>
 
 class QCheckBox;
 class QLabel;
 class QLineEdit;
-class QPlainTextEdit;
 class QTabBar;
-class QVBoxLayout;
 
 namespace countersign::ui {
 
 class AppState;
 class Banner;
+class CodeView;
 
-// Creates a token, shows it once in a snippet for each client, and lists the clients that have one.
+// The ways to connect an agent: a button for each program that we know, and for any other a token,
+// which is shown once.
 class AgentSetup final : public QWidget {
 public:
     explicit AgentSetup(AppState &state);
 
 private:
+    [[nodiscard]] QLayout *makeTiles();
     [[nodiscard]] QWidget *makeSnippetPanel();
-    [[nodiscard]] QList<ClientSnippet> snippets() const;
     void createToken();
-    void showSnippet();
-    void showClients();
-    void revoke(const std::string &name);
+    void refresh();
 
     AppState &m_state;
-    QString m_token; // Only here; the settings have its hash.
-    QStringList m_clientsShown;
+    const std::vector<ClientApp> m_apps = clientApps();
+    std::string m_token; // Only here; the settings have its hash.
     QLineEdit *m_name;
     QCheckBox *m_mayWrite;
+    Banner *m_outcome;
     Banner *m_problem;
-    QVBoxLayout *m_clients;
     QTabBar *m_clientTabs = nullptr;
     QLabel *m_instruction = nullptr;
-    QPlainTextEdit *m_snippet = nullptr;
+    CodeView *m_snippet = nullptr;
     QWidget *m_snippetPanel;
 };
 
