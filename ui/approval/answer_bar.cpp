@@ -93,11 +93,13 @@ void AnswerBar::showPreview(std::shared_ptr<const Preview> preview)
         setRole(m_approve, "danger");
     }
     const QString note = revealed(utf8Prefix(m_preview->undoNote, 400)).simplified();
-    if (m_preview->undo == Preview::Undo::Possible)
+    if (!m_request->undoes.empty())
+        showUndo(Tone::Neutral, note);
+    else if (m_preview->undo == Preview::Undo::Possible)
         showUndo(Tone::Success, "Can be undone afterwards, from the Activity page. " + note);
     else if (m_preview->undo == Preview::Undo::Likely)
         showUndo(Tone::Neutral, "Can probably be undone afterwards. " + note);
-    else if (m_request->undoes.empty() || !note.isEmpty())
+    else
         showUndo(Tone::Warning, "Cannot be undone. " + note);
 }
 
