@@ -34,6 +34,19 @@ class LimitsTest : public QObject {
         return http.receive().status;
     }
 
+    static bool hasRoom(int port)
+    {
+        HttpClient next(port);
+        next.send("GET", "/stream", {});
+        return next.waitForText("200 OK");
+    }
+
+    // QTRY_VERIFY would try again after a success, whose own place may not be free yet.
+    static bool eventually(const std::function<bool()> &holds)
+    {
+        return QTest::qWaitFor(holds, 30'000);
+    }
+
 private slots:
     void refusesDeepNesting()
     {
@@ -88,7 +101,8 @@ private slots:
         QVERIFY(server.start("tools/list").response().contains("result"));
         server.token = "agent";
         calls.pop_back();
-        QTRY_VERIFY(server.start("tools/list").response().contains("result"));
+        QVERIFY(
+            eventually([&] { return server.start("tools/list").response().contains("result"); }));
     }
 
     void endsAClientsStalestSessionPastTheLimit()
@@ -140,16 +154,12 @@ private slots:
         QCOMPARE(HttpClient(port).receive().status, 503);
 
         first.disconnect();
-        const auto statusOfAnother = [port] {
-            HttpClient another(port);
-            return statusOf(another);
-        };
-        QTRY_COMPARE(statusOfAnother(), 200);
+        QVERIFY(eventually([port] { return hasRoom(port); }));
     }
 
     void dropsSilentSlowAndIdlePeersButNoStream()
     {
-        const BareServer server({.tick = std::chrono::milliseconds(100)});
+        const BareServer server({.tick = std::chrono::milliseconds(300)});
         const int port = server.listener->port();
         HttpClient stream(port);
         stream.send("GET", "/stream", {});
@@ -178,12 +188,7 @@ private slots:
         deaf.stopReading();
         deaf.sendRaw(QByteArray("GET / HTTP/1.1\r\n\r\n").repeated(12));
 
-        const auto hasRoom = [port] {
-            HttpClient next(port);
-            next.send("GET", "/stream", {});
-            return next.waitForText("200 OK");
-        };
-        QTRY_VERIFY_WITH_TIMEOUT(hasRoom(), 30'000);
+        QVERIFY(eventually([port] { return hasRoom(port); }));
     }
 };
 
