@@ -18,7 +18,7 @@ constexpr int upkeepEntries = 2048;
 constexpr auto outlineNote = "settings";
 
 // Returns whether there is more to do.
-bool keepUp(AuditStore &store, std::optional<std::chrono::days> retention, int maxEntries)
+Result<bool> keepUp(AuditStore &store, std::optional<std::chrono::days> retention, int maxEntries)
 {
     bool hasMore = false;
     const Result<> outcome = store.transact([&]() -> Result<> {
@@ -29,8 +29,7 @@ bool keepUp(AuditStore &store, std::optional<std::chrono::days> retention, int m
         hasMore = *moreToPrune || *moreToIndex;
         return {};
     });
-    // What stops this stops appending too, which is where it is reported.
-    return outcome && hasMore;
+    return outcome.map([hasMore] { return hasMore; });
 }
 
 } // namespace
@@ -134,11 +133,12 @@ void AuditLog::run(AuditStore &store, const std::stop_token &stop)
 {
     const auto hasBatch = [this] { return !m_waiting.empty() || !m_isOutlineSaved; };
     std::unique_lock lock(m_mutex);
-    bool hasUpkeep = true;
+    Result<bool> hasUpkeep = true;
     while (!stop.stop_requested() || hasBatch()) {
         const size_t writtenBefore = m_written;
-        if (m_hasWork.wait_for(lock, stop, hasUpkeep ? std::chrono::hours(0) : idleUpkeepInterval,
-                               hasBatch)) {
+        if (m_hasWork.wait_for(
+                lock, stop, hasUpkeep.value_or(false) ? std::chrono::hours(0) : idleUpkeepInterval,
+                hasBatch)) {
             m_hasWork.wait_for(lock, stop, batchInterval, [this] { return m_isUrgent; });
             if (!writeBatch(store, lock) && stop.stop_requested()) {
                 qWarning("%s %zu entries are lost.", m_lastFailure.message.c_str(),
@@ -152,7 +152,10 @@ void AuditLog::run(AuditStore &store, const std::stop_token &stop)
         // More than the batch brought, so that it never falls behind.
         const int maxEntries = upkeepEntries + int(m_written - writtenBefore);
         lock.unlock();
-        hasUpkeep = keepUp(store, retention, maxEntries);
+        const bool wasSound =
+            std::exchange(hasUpkeep, keepUp(store, retention, maxEntries)).has_value();
+        if (wasSound && !hasUpkeep)
+            qWarning("%s Old entries are not being removed.", hasUpkeep.error().message.c_str());
         lock.lock();
     }
 }

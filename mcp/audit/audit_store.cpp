@@ -183,15 +183,17 @@ Result<> AuditStore::upgrade()
         createChain(Chain::Main),
         createChain(Chain::Reads),
         fmt::format("CREATE INDEX steps ON entries (approval_id) WHERE {}", audit_sql::isStep),
-        "CREATE TABLE writes (approval_id TEXT PRIMARY KEY, entry_id INTEGER NOT NULL, "
-        "owner TEXT, fingerprint TEXT, rolls_back INTEGER)",
+        ("CREATE TABLE writes (approval_id TEXT PRIMARY KEY, entry_id INTEGER NOT NULL, "
+         "owner TEXT, fingerprint TEXT, rolls_back INTEGER)"),
         "CREATE INDEX repeats ON writes (fingerprint, entry_id)",
-        "CREATE TABLE blocks (chain INTEGER, last_id INTEGER, first_id INTEGER, "
-        "latest_us INTEGER, sieve BLOB, PRIMARY KEY (chain, last_id))",
-        "CREATE TABLE minutes (minute INTEGER PRIMARY KEY, reads INTEGER, writes INTEGER, "
-        "problems INTEGER)",
+        ("CREATE TABLE blocks (chain INTEGER, last_id INTEGER, first_id INTEGER, "
+         "latest_us INTEGER, sieve BLOB, PRIMARY KEY (chain, last_id))"),
+        ("CREATE TABLE minutes (minute INTEGER PRIMARY KEY, reads INTEGER, writes INTEGER, "
+         "problems INTEGER)"),
         "CREATE TABLE sizes (chain INTEGER PRIMARY KEY, bytes INTEGER)",
         "INSERT INTO sizes VALUES (0, 0), (1, 0)",
+        "CREATE TABLE ages (days INTEGER PRIMARY KEY, replaced_us INTEGER)",
+        "INSERT INTO ages VALUES (36500, NULL)", // Until now, everything was kept.
         "CREATE TABLE notes (name TEXT PRIMARY KEY, value)",
         fmt::format("PRAGMA user_version = {}", storeFormat)};
     for (const std::string &step : steps)

@@ -9,28 +9,21 @@ namespace {
 
 using std::chrono::days;
 
+// The longest that has been wanted within the last day.
 Result<days> ageInForce(AuditStore &store, days wanted, AuditEntry::Clock::time_point now)
 {
-    const QString daysNote = "retention days";
-    const QString shortenedNote = "retention shortened at";
-    const Result<QVariant> noted = store.note(daysNote);
-    RETURN_IF_FAILED(noted);
-    const Result<QVariant> shortened = store.note(shortenedNote);
-    RETURN_IF_FAILED(shortened);
-    // A log from before there was retention kept everything.
-    const days before(noted->isNull() ? 36500 : noted->toInt());
-
-    if (wanted < before && shortened->isNull()) {
-        RETURN_IF_FAILED(store.setNote(shortenedNote, microsecondsOf(now)));
-        return before;
-    }
-    if (wanted < before && shortened->toLongLong() > microsecondsOf(now - days(1)))
-        return before;
-    if (wanted != before)
-        RETURN_IF_FAILED(store.setNote(daysNote, qlonglong(wanted.count())));
-    if (!shortened->isNull())
-        RETURN_IF_FAILED(store.setNote(shortenedNote, {}));
-    return wanted;
+    // Each age counts until a day after it was first seen to be replaced.
+    const QVariantList arguments{qlonglong(wanted.count()), microsecondsOf(now),
+                                 microsecondsOf(now - days(1))};
+    for (const char *step :
+         {"INSERT INTO ages VALUES (:1, NULL) ON CONFLICT DO UPDATE SET replaced_us = NULL "
+          "WHERE replaced_us NOT NULL",
+          "UPDATE ages SET replaced_us = :2 WHERE days <> :1 AND replaced_us ISNULL",
+          "DELETE FROM ages WHERE replaced_us <= :3"})
+        RETURN_IF_FAILED(store.run(step, arguments));
+    return store.value("SELECT max(days) FROM ages").map([](const QVariant &longest) {
+        return days(longest.toInt());
+    });
 }
 
 Result<bool> pruneChain(AuditStore &store, Chain chain, long long cutoff, long long maxBytes,

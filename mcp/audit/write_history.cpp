@@ -7,6 +7,7 @@
 #include "mcp/base/text.h"
 
 #include <QSqlQuery>
+#include <fmt/format.h>
 
 namespace countersign {
 namespace {

@@ -5,6 +5,7 @@
 #include "ui/activity/detail_pane.h"
 #include "ui/widgets/banner.h"
 
+#include <QGuiApplication>
 #include <QScrollBar>
 #include <QStackedLayout>
 
@@ -54,7 +55,8 @@ ActivityList::ActivityList(AppState &state)
     // On the press: opening the details moves the columns before the release.
     connect(m_table, &QTableView::pressed, this, [this](const QModelIndex &index) {
         const ActivityModel::Row &row = m_model->rows().at(index.row());
-        if (index.column() == ActivityModel::Undo && row.canUndo)
+        if (index.column() == ActivityModel::Undo && row.canUndo
+            && QGuiApplication::mouseButtons() == Qt::LeftButton)
             emit undoRequested(row.activity.writeId);
     });
     connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, [this](int position) {

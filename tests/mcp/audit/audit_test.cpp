@@ -183,9 +183,10 @@ private slots:
         QCOMPARE(left(), "denied write 1\nok read 1\ndenied write 20\nok read 20\n");
         QCOMPARE(must(verify(log.path)), 6);
 
-        pruneFully(log, {days(1)}, now + days(1));
+        pruneFully(log, {days(29)}, now + days(1));
+        pruneFully(log, {days(1)}, now + days(3));
         VERIFY_CONTAINS(left(), "read 20");
-        pruneFully(log, {days(1)}, now + days(2));
+        pruneFully(log, {days(1)}, now + days(4));
         QCOMPARE(left(), "");
         log.add({loggedRead("after all had gone")});
         QCOMPARE(problemOf(verify(log.path)), "");
