@@ -96,7 +96,7 @@ Result<ConfigEdit> editToml(std::string_view text, std::string_view listKey,
     if (const toml::node *old = (*before)[listKey][entryName].node())
         collectLines(*old, oldLines);
     const std::string members = joined(entry, "\n");
-    const ConfigEdit edit =
+    ConfigEdit edit =
         withLinesReplaced(text, oldLines, fmt::format("[{}.{}]\n{}", listKey, entryName, members));
 
     // TOML has many ways to spell one thing, so read back what the lines now mean.
