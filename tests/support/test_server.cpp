@@ -32,6 +32,12 @@ void ScriptedApprover::dismiss(const std::string &id)
     std::erase(m_open, id);
 }
 
+bool ScriptedApprover::hasUntaken()
+{
+    const std::scoped_lock lock(m_mutex);
+    return !m_untaken.empty();
+}
+
 size_t ScriptedApprover::openCount()
 {
     const std::scoped_lock lock(m_mutex);

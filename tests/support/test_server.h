@@ -27,6 +27,7 @@ public:
 
     // Waits for the oldest request that the test has not taken yet, and for its preview.
     [[nodiscard]] Asked next();
+    [[nodiscard]] bool hasUntaken();
     [[nodiscard]] size_t openCount();
     [[nodiscard]] size_t shownCount() const { return m_shown; }
 

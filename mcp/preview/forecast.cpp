@@ -1,0 +1,200 @@
+#include "mcp/preview/forecast.h"
+
+#include "mcp/base/text.h"
+#include "mcp/preview/derivation.h"
+#include "mcp/preview/earlier_writes.h"
+#include "mcp/preview/hazards.h"
+#include "mcp/preview/wording.h"
+
+namespace countersign {
+namespace {
+
+void ruleOutUndo(Forecast &forecast, std::string why)
+{
+    if (forecast.whyNoUndo.empty())
+        forecast.whyNoUndo = std::move(why);
+}
+
+Result<> noteHazards(Workbench &bench, Forecast &forecast, const TableFacts &table,
+                     const Events &events, bool isByCascade)
+{
+    // MySQL's cascades fire no triggers.
+    const bool firesTriggers = !isByCascade || bench.dialect() != sql::Dialect::MySql;
+    const std::string triggers = firesTriggers ? triggerWarning(table, events) : "";
+    const Result<std::string> hidden = whyCascadesAreHidden(bench, table, events);
+    RETURN_IF_FAILED(hidden);
+    for (const std::string &warning : {triggers, *hidden}) {
+        if (!warning.empty() && !contains(forecast.warnings, warning))
+            forecast.warnings.push_back(warning);
+        forecast.hasUnseenEffects |= !warning.empty();
+    }
+    if (!table.isTransactional) {
+        forecast.warnings.push_back(fmt::format("{} has no transactions: if the write fails part "
+                                                "of the way, what it has changed stays.",
+                                                table.title));
+    }
+    const Result<std::string> why = whyTableHasNoUndo(bench, table, events);
+    RETURN_IF_FAILED(why);
+    ruleOutUndo(forecast, *why);
+    return {};
+}
+
+// Outside PostgreSQL, a cascade takes effect while the statement is still choosing its rows.
+Result<> screenCascadesIntoSelection(const Forecast &forecast)
+{
+    const WriteAnalysis &write = *forecast.write;
+    const auto own = forecast.cascades.reached.find(write.table);
+    const bool isReached = own != forecast.cascades.reached.end();
+    const auto isChosenBy = [&](size_t column) {
+        return write.mentions({0, write.tokens.size()}, column);
+    };
+    if (write.dialect == sql::Dialect::MySql
+        && (((isReached || forecast.cascades.reachesOwnRows) && !write.dml.limit.empty())
+            || (isReached && std::ranges::any_of(own->second.updatedColumns, isChosenBy))))
+        return obstacle("Its foreign keys change {} while it is still choosing its rows.",
+                        write.table->title);
+    return {};
+}
+
+std::string whyRowsHaveNoUndo(const Workbench &bench, const Forecast &forecast)
+{
+    if (!forecast.rows.isComplete)
+        return whyTooManyForUndo();
+    for (const Change &change : forecast.rows.kept) {
+        const TableFacts &table = *change.table;
+        const bool isKeyReturned =
+            change.isInsert() && bench.rules().spelling().hasReturning
+            && std::ranges::none_of(table.key, [&](size_t i) { return change.after[i].isNull(); });
+        if (!change.isInsert() && !idOf(&table, change.before))
+            return fmt::format("A row of {} has NULL in its key.", table.title);
+        if (!change.isDelete() && !isKeyReturned && !idOf(&table, change.after))
+            return fmt::format("The new keys in {} are not known.", table.title);
+        for (size_t i = 0; i < change.before.size(); ++i) {
+            const bool isSame = change.isUpdate() && change.before[i] == change.after[i];
+            const ColumnFacts &column = table.columns[i];
+            if (!isSame
+                && (!bench.rules().canWriteBack(change.before[i], column)
+                    || (change.isUpdate() && !column.takesUpdates)))
+                return fmt::format("A value of {} in {} cannot be written back exactly.",
+                                   column.name, table.title);
+        }
+    }
+    return {};
+}
+
+Result<> deriveRows(Workbench &bench, const sql::Admitted &statement,
+                    const ForecastOptions &options, Forecast &forecast)
+{
+    WriteAnalysis &write = *forecast.write;
+    RETURN_IF_FAILED(write.screen(bench, statement.params));
+    if (!write.writingFunction.empty()) {
+        const std::string text =
+            fmt::format("It calls {}(), which may change other rows.", write.writingFunction);
+        forecast.warnings.push_back(text);
+        forecast.hasUnseenEffects = true;
+        ruleOutUndo(forecast, text);
+    }
+    if (const std::vector<std::string> names = write.namesRead();
+        options.distrustsViews && !names.empty()) {
+        const Result<bool> readsView = bench.rules().hasView(bench, names);
+        RETURN_IF_FAILED(readsView);
+        if (*readsView)
+            return obstacle("It reads a view, whose rows were not seen beforehand.");
+    }
+    const auto requireIndependence = [&](const Result<bool> &depends) -> Result<> {
+        RETURN_IF_FAILED(depends);
+        forecast.waitsForEarlier = *depends;
+        return *depends ? obstacle("{}", dependsOnEarlier) : Result<>();
+    };
+    if (options.earlier)
+        RETURN_IF_FAILED(requireIndependence(options.earlier->changeWhatIsRead(bench, write)));
+
+    Result<DerivedRows> rows = write.dml.kind == sql::Dml::Kind::Insert
+                                   ? deriveInsert(bench, write)
+                                   : deriveUpdateOrDelete(bench, write);
+    RETURN_IF_FAILED(rows);
+    forecast.ownCount = rows->kept.size();
+    forecast.rows = std::move(*rows);
+    Result<Cascades> cascades =
+        followCascades(bench, forecast.rows, write.events(), [&](const RowId &id) {
+            return options.earlier && options.earlier->haveDeleted(id);
+        });
+    RETURN_IF_FAILED(cascades);
+    forecast.cascades = std::move(*cascades);
+    RETURN_IF_FAILED(screenCascadesIntoSelection(forecast));
+    return options.earlier ? requireIndependence(options.earlier->changeRowsOf(forecast))
+                           : Result<>();
+}
+
+Result<> noteCascades(Workbench &bench, Forecast &forecast)
+{
+    const Cascades &cascades = forecast.cascades;
+    forecast.warnings.insert(forecast.warnings.begin(), cascades.warnings.begin(),
+                             cascades.warnings.end());
+    // In an order that does not depend on addresses.
+    std::map<std::string, const TableFacts *> tables;
+    for (const auto &[table, events] : cascades.reached)
+        tables[table->sqlName] = table;
+    for (const auto &[name, table] : tables)
+        RETURN_IF_FAILED(noteHazards(bench, forecast, *table, cascades.reached.at(table), true));
+    if (!cascades.whyUnknown.empty() && !contains(forecast.warnings, cascades.whyUnknown))
+        forecast.warnings.push_back(cascades.whyUnknown);
+    forecast.hasUnseenEffects |= !cascades.whyUnknown.empty();
+    ruleOutUndo(forecast, whyRowsHaveNoUndo(bench, forecast));
+    ruleOutUndo(forecast, cascades.whyUnknown);
+    ruleOutUndo(forecast, cascades.whyNoUndo);
+    return {};
+}
+
+Result<> fillForecast(Workbench &bench, const sql::Admitted &statement,
+                      const ForecastOptions &options, Forecast &forecast)
+{
+    auto write = WriteAnalysis::of(bench, statement);
+    RETURN_IF_FAILED(write);
+    forecast.write = std::move(*write);
+    RETURN_IF_FAILED(
+        noteHazards(bench, forecast, *forecast.write->table, forecast.write->events(), false));
+    if (!options.whyUnavailable.empty())
+        return obstacle("{}", options.whyUnavailable);
+    RETURN_IF_FAILED(deriveRows(bench, statement, options, forecast));
+    return noteCascades(bench, forecast);
+}
+
+std::string reasonFrom(const Error &error, const Limits &limits)
+{
+    if (error.code == Error::Code::Refused)
+        return error.message;
+    if (error.code == Error::Code::TimedOut)
+        return fmt::format("Finding its rows took more than {} s.", limits.timeout.count());
+    return "Finding its rows failed: " + error.message;
+}
+
+} // namespace
+
+bool Forecast::needsReturnedKeys() const
+{
+    return std::ranges::any_of(rows.kept, [](const Change &change) {
+        return change.isInsert() && !change.table->key.empty() && !idOf(change.table, change.after);
+    });
+}
+
+Result<Forecast> forecastOf(Workbench &bench, const sql::Admitted &statement,
+                            const ForecastOptions &options)
+{
+    Forecast forecast;
+    const Result<> filled = fillForecast(bench, statement, options, forecast);
+    if (filled)
+        return forecast;
+    const Error &error = filled.error();
+    if (!isObstacle(error) && !(bench.isPreview() && error.code == Error::Code::TimedOut))
+        return fail(error);
+    forecast.whyUnavailable = reasonFrom(error, bench.limits());
+    forecast.rows = {};
+    forecast.ownCount = 0;
+    forecast.cascades = {};
+    if (!forecast.waitsForEarlier)
+        ruleOutUndo(forecast, "Its rows are not known.");
+    return forecast;
+}
+
+} // namespace countersign
