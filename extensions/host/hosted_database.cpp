@@ -6,6 +6,7 @@
 #include "extensions/host/result_tree.h"
 #include "mcp/database/engine.h"
 #include "mcp/tools/statement_arguments.h"
+#include "mcp/undo/undo_recorder.h"
 
 namespace countersign {
 namespace {
@@ -28,6 +29,7 @@ public:
         if (m_open || !m_call)
             throw sdk::Error(m_open ? "The transaction has begun already." : closedMessage);
         m_open = valueOrThrow(m_call->beginApproved());
+        m_recorder.emplace(*m_open, m_call->service().undoRecords());
         m_watchdog = m_call->service().loop().after(m_timeout, [weak = std::weak_ptr(m_open),
                                                                 timeout = m_timeout] {
             if (const auto open = weak.lock())
@@ -48,12 +50,15 @@ public:
     {
         countersign::Transaction &transaction = open();
         return resultTree(
-            valueOrThrow(transaction.write(abortUnless(makeStatement(sql, params)), anySize)).json);
+            valueOrThrow(transaction.write(abortUnless(makeStatement(sql, params)), anySize,
+                                           std::bind_front(&UndoRecorder::record, &*m_recorder)))
+                .json);
     }
 
     Json commit() override
     {
-        valueOrThrow(open().commit());
+        std::ignore = open();
+        valueOrThrow(m_recorder->commit());
         m_isCommitted = true;
         m_call->countCommit();
         return {{"success", true}};
@@ -71,6 +76,7 @@ public:
     {
         m_call = nullptr;
         m_watchdog.reset();
+        m_recorder.reset();
         if (m_open)
             std::exchange(m_open, nullptr)
                 ->rollBack({Error::Code::Cancelled, "It was still open when its call ended."});
@@ -94,6 +100,7 @@ private:
     HostedCall *m_call;
     const std::chrono::seconds m_timeout;
     std::shared_ptr<countersign::Transaction> m_open;
+    std::optional<UndoRecorder> m_recorder; // While m_open is there.
     EventLoop::Timer m_watchdog;
     bool m_isCommitted = false;
 };

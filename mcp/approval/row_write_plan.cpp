@@ -62,7 +62,7 @@ public:
             approval.takesAnyRows ? Session::OnRace::TakeLatest : Session::OnRace::Conflict);
         RETURN_IF_FAILED(transaction);
         (*transaction)->shareTimeLimit();
-        UndoRecorder recorder(m_target, call.caller->user.value_or(""));
+        UndoRecorder recorder(**transaction, m_undo);
         const bool isList = m_statements.size() > 1;
         Results results;
         for (size_t i = 0; i < m_statements.size(); ++i) {
@@ -84,7 +84,7 @@ public:
             RETURN_IF_FAILED(written);
             results.push_back(std::move(*written));
         }
-        RETURN_IF_FAILED(recorder.commit(**transaction, m_undo, id));
+        RETURN_IF_FAILED(recorder.commit());
         return results;
     }
 

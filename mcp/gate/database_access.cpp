@@ -234,8 +234,8 @@ Result<std::unique_ptr<Transaction>> DatabaseAccess::begin(const CallContext &ca
                               return session.begin(limits, onRace);
                           });
                           RETURN_IF_FAILED(lease);
-                          return std::make_unique<Transaction>(
-                              call, approvalId, chosen, target.dialect, std::move(*lease), m_audit);
+                          return std::make_unique<Transaction>(call, approvalId, chosen, target,
+                                                               std::move(*lease), m_audit);
                       });
     if (!result)
         m_audit.record(entry.ended(result.error()));

@@ -21,17 +21,6 @@ struct ConnectionFacts {
     std::string dsnText; // As it was given, with its secrets.
 };
 
-// Where a write would go, as the person is shown it. An approval is for this and nothing else.
-struct WriteTarget {
-    std::string connection;
-    Environment environment = Environment::Production;
-    sql::Dialect dialect = sql::Dialect::Sqlite;
-    std::string location;
-    std::string dsnSha256;
-
-    bool operator==(const WriteTarget &) const = default;
-};
-
 // The one gate. Tools, extensions and the window reach a database only through it, and it
 // classifies, authorises, limits and audits. Its calls block. An empty connection name means the
 // caller's only one.

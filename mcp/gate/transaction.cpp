@@ -18,12 +18,12 @@ Error notUndone(const Error &reason)
 } // namespace
 
 Transaction::Transaction(const CallContext &call, std::string approvalId,
-                         std::shared_ptr<Connection> connection, sql::Dialect dialect,
+                         std::shared_ptr<Connection> connection, WriteTarget target,
                          SessionPool::Lease lease, AuditLog &audit)
     : m_call(call),
       m_approvalId(std::move(approvalId)),
       m_connection(std::move(connection)),
-      m_dialect(dialect),
+      m_target(std::move(target)),
       m_audit(audit),
       m_stopWithCall(call.cancellation, ForwardStop{m_stop}),
       m_lease(std::move(lease))
@@ -78,7 +78,7 @@ Result<Transaction::Written> Transaction::run(const sql::Statement &statement, s
     const Limits limits = nextLimits();
     ResultWriter writer(settings.maxRows, maxBytes.value_or(settings.maxResultBytes));
 
-    const auto rowCount = sql::admit(m_dialect, statement, effect)
+    const auto rowCount = sql::admit(m_target.dialect, statement, effect)
                               .and_then([&](const sql::Admitted &admitted) -> Result<long long> {
                                   if (limits.mustStop())
                                       return limits.stopReason();
@@ -97,7 +97,7 @@ Result<Transaction::Written> Transaction::run(const sql::Statement &statement, s
     return Written{writer.finish(*rowCount), *rowCount};
 }
 
-Result<> Transaction::commit()
+Result<> Transaction::commit(std::string_view note)
 {
     const std::scoped_lock lock(m_mutex);
     if (!m_lease)
@@ -117,7 +117,7 @@ Result<> Transaction::commit()
     m_lease.reset();
     if (!outcome)
         m_whyEnded = outcome.error();
-    m_audit.record(outcome ? record.ended("committed") : record.ended(outcome.error()));
+    m_audit.record(outcome ? record.ended("committed", note) : record.ended(outcome.error()));
     return outcome;
 }
 

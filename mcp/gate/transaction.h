@@ -7,6 +7,17 @@ namespace countersign {
 
 class AuditLog;
 
+// Where a write would go, as the person is shown it. An approval is for this and nothing else.
+struct WriteTarget {
+    std::string connection;
+    Environment environment = Environment::Production;
+    sql::Dialect dialect = sql::Dialect::Sqlite;
+    std::string location;
+    std::string dsnSha256;
+
+    bool operator==(const WriteTarget &) const = default;
+};
+
 using OwnWork = std::function<Result<>(Session &, const Limits &)>;
 
 // An approved transaction on one pinned session. A failed statement ends it, and so does destroying
@@ -23,7 +34,7 @@ public:
                                                     const Limits &)>;
 
     Transaction(const CallContext &call, std::string approvalId,
-                std::shared_ptr<Connection> connection, sql::Dialect dialect,
+                std::shared_ptr<Connection> connection, WriteTarget target,
                 SessionPool::Lease lease, AuditLog &audit);
     ~Transaction();
 
@@ -37,10 +48,13 @@ public:
     [[nodiscard]] Result<> lend(const OwnWork &work);
     // For rows that our own statements wrote.
     void countWritten(long long rows) { m_rowsWritten += rows; }
-    [[nodiscard]] sql::Dialect dialect() const { return m_dialect; }
+    [[nodiscard]] const Caller &caller() const { return *m_call.caller; }
+    [[nodiscard]] const std::string &approvalId() const { return m_approvalId; }
+    [[nodiscard]] const WriteTarget &target() const { return m_target; }
     // From now on the statements share one query_timeout_seconds, where each had its own.
     void shareTimeLimit() { m_sharedStart = Limits::Clock::now(); }
-    [[nodiscard]] Result<> commit();
+    // `note` goes into the audit log.
+    [[nodiscard]] Result<> commit(std::string_view note = {});
     // Safe from any thread: it stops a running statement. Later calls fail with `reason`.
     void rollBack(const Error &reason);
 
@@ -59,7 +73,7 @@ private:
     const CallContext m_call;
     const std::string m_approvalId;
     const std::shared_ptr<Connection> m_connection;
-    const sql::Dialect m_dialect;
+    const WriteTarget m_target;
     AuditLog &m_audit;
     std::stop_source m_stop;
     std::stop_callback<ForwardStop> m_stopWithCall;

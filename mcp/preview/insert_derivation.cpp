@@ -36,6 +36,8 @@ public:
             m_bench.stream(fmt::format("{} SELECT * FROM cs_new WHERE {}{}", m_with, isInserted,
                                        m_dml.rows.empty() ? "" : " ORDER BY cs_n"),
                            [&](Data cells) { rows.add({{}, rowOf(cells)}); }));
+        if (m_dml.skipsBadRows)
+            RETURN_IF_FAILED(screenSkippedRows(rows));
         if (rows.deleted && rows.isComplete)
             pairReplacedRows(rows);
         return rows;
@@ -299,6 +301,39 @@ private:
                                   "It changes the key on which its rows conflict, so the outcome "
                                   "depends on their order."));
             }
+        }
+        return {};
+    }
+
+    Result<> screenSkippedRows(const DerivedRows &rows)
+    {
+        constexpr std::string_view maySkip =
+            "With IGNORE, a row that breaks a constraint is skipped, and one of these may.";
+        const TableSummary summary{m_table.id, "table"};
+        const auto described = m_bench.session().catalog(m_bench.limits())->describe({&summary, 1});
+        RETURN_IF_FAILED(described);
+        const auto lacksValue = [](const Change &row) {
+            return contains(row.after, refusedNull());
+        };
+        if (!described->front().checks.empty() || std::ranges::any_of(rows.kept, lacksValue))
+            return obstacle("{}", maySkip);
+        // SQLite fails on these all the same.
+        for (const ForeignKey &key : described->front().foreignKeys) {
+            const Result<ColumnList> own = m_table.columnsNamed(key.columns);
+            if (m_write.dialect == sql::Dialect::Sqlite || !own)
+                continue;
+            std::vector<std::string> areGiven;
+            std::vector<std::string> areEqual;
+            for (size_t i = 0; i < own->size(); ++i) {
+                const std::string value = newValueOf((*own)[i]);
+                areGiven.push_back(m_unknown.contains((*own)[i]) ? "TRUE" : value + " IS NOT NULL");
+                areEqual.push_back(m_bench.quote(key.targetColumns[i]) + " = " + value);
+            }
+            RETURN_IF_FAILED(refuseIfFound(
+                fmt::format("FROM cs_new WHERE {} AND NOT EXISTS (SELECT 1 FROM {}.{} WHERE {})",
+                            joined(areGiven, " AND "), m_bench.quote(key.target.schema),
+                            m_bench.quote(key.target.name), joined(areEqual, " AND ")),
+                maySkip));
         }
         return {};
     }

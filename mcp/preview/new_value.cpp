@@ -10,8 +10,8 @@ Datum NewValue::defaultOf(const ColumnFacts &column)
         return {Datum::Kind::SetAtCommit, "generated"};
     if (column.filling == ColumnFacts::Filling::Counter)
         return {Datum::Kind::SetAtCommit, "next number"};
-    if (column.defaultValue.empty() && column.isNullable)
-        return {};
+    if (column.defaultValue.empty())
+        return unlessRefusedNull({}, column);
     return {Datum::Kind::SetAtCommit, column.defaultValue};
 }
 
@@ -55,11 +55,14 @@ Datum NewValue::take(Data &cells, size_t &at) const
             last.kind == Datum::Kind::Binary ? "\\x" + toHex(last.text) : std::move(last.text)};
 }
 
+Datum refusedNull()
+{
+    return {Datum::Kind::Unconverted, "NULL"};
+}
+
 Datum unlessRefusedNull(Datum value, const ColumnFacts &column)
 {
-    if (value.isNull() && !column.isNullable)
-        return {Datum::Kind::Unconverted, "NULL"};
-    return value;
+    return value.isNull() && !column.isNullable ? refusedNull() : std::move(value);
 }
 
 } // namespace countersign

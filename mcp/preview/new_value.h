@@ -30,6 +30,7 @@ private:
 };
 
 // A NULL that the column does not take fails the write, or the engine puts something in its place.
+[[nodiscard]] Datum refusedNull();
 [[nodiscard]] Datum unlessRefusedNull(Datum value, const ColumnFacts &column);
 
 } // namespace countersign

@@ -151,6 +151,7 @@ private:
             const Token &modifier = take();
             if (!modifier.isAnyWord({"ignore", "replace"}))
                 continue;
+            m_dml.skipsBadRows = modifier.isWord("ignore");
             if (m_dml.kind != Dml::Kind::Insert)
                 m_dml.obstacle =
                     fmt::format("With {}, the outcome depends on the order of the rows.",

@@ -44,6 +44,7 @@ struct Dml {
     Span query;                   // In place of `rows`.
     std::vector<Span> queryItems; // If each stands alone for one column of `query`.
     OnConflict onConflict = OnConflict::Fail;
+    bool skipsBadRows = false; // IGNORE does so for more than conflicts.
     std::vector<std::string> conflictColumns;
     std::string conflictConstraint;
 

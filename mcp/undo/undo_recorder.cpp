@@ -7,9 +7,10 @@
 
 namespace countersign {
 
-UndoRecorder::UndoRecorder(const WriteTarget &target, std::string user)
-    : m_origin{target.connection, target.location, std::move(user)},
-      m_bench(target.dialect, Workbench::Mode::Transaction)
+UndoRecorder::UndoRecorder(Transaction &transaction, UndoStore &store)
+    : m_transaction(transaction),
+      m_store(store),
+      m_bench(transaction.target().dialect, Workbench::Mode::Transaction)
 {
 }
 
@@ -66,18 +67,22 @@ Result<long long> UndoRecorder::record(const sql::Admitted &statement, RowSink &
     return observation->affected;
 }
 
-Result<> UndoRecorder::commit(Transaction &transaction, UndoStore &store, const std::string &id)
+Result<> UndoRecorder::commit()
 {
     if (m_steps.empty())
-        return transaction.commit();
-    RETURN_IF_FAILED(transaction.lend([&](Session &, const Limits &) {
-        return store.save(id, encodeUndoRecord(m_origin, m_steps));
+        return m_transaction.commit("No undo. "
+                                    + (m_whyNoUndo.empty() ? "No row changed." : m_whyNoUndo));
+    const WriteTarget &target = m_transaction.target();
+    const UndoOrigin origin{target.connection, target.location,
+                            m_transaction.caller().user.value_or("")};
+    RETURN_IF_FAILED(m_transaction.lend([&](Session &, const Limits &) {
+        return m_store.save(m_transaction.approvalId(), encodeUndoRecord(origin, m_steps));
     }));
     m_steps.clear();
-    Result<> outcome = transaction.commit();
+    Result<> outcome = m_transaction.commit();
     // After a commit in doubt, the undo finds out by looking at the rows.
     if (!outcome && outcome.error().code != Error::Code::CommitUnknown)
-        store.remove(id);
+        m_store.remove(m_transaction.approvalId());
     return outcome;
 }
 

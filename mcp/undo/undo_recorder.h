@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcp/gate/database_access.h"
+#include "mcp/gate/transaction.h"
 #include "mcp/preview/forecast.h"
 #include "mcp/undo/undo_record.h"
 
@@ -11,7 +11,7 @@ class UndoStore;
 // Gathers what one transaction changes: all of it, or nothing and the reason why.
 class UndoRecorder {
 public:
-    explicit UndoRecorder(const WriteTarget &target, std::string user);
+    UndoRecorder(Transaction &transaction, UndoStore &store);
 
     [[nodiscard]] Workbench &bench() { return m_bench; }
     [[nodiscard]] const std::string &whyNoUndo() const { return m_whyNoUndo; }
@@ -24,11 +24,11 @@ public:
                                            Session &session, const Limits &limits);
 
     // Saves the record first, so that no commit is without it.
-    [[nodiscard]] Result<> commit(Transaction &transaction, UndoStore &store,
-                                  const std::string &id);
+    [[nodiscard]] Result<> commit();
 
 private:
-    const UndoOrigin m_origin;
+    Transaction &m_transaction;
+    UndoStore &m_store;
     Workbench m_bench;
     UndoSteps m_steps;
     size_t m_rows = 0;

@@ -124,7 +124,10 @@ public:
     std::string carrier(std::string expression, const ColumnFacts &column) const override
     {
         const bool isBytes = isMySqlBinaryType(column.plainType) || column.plainType == "bit";
-        return fmt::format("CAST(({}) AS {})", expression, isBytes ? "BINARY" : "CHAR");
+        // A derived table would cut it to the length of its spelling: 1e-7 to 0.00, and ? to
+        // nothing.
+        return fmt::format("IF(TRUE, CAST(({0}) AS {1}), CAST(NULL AS {1}(70000)))", expression,
+                           isBytes ? "BINARY" : "CHAR");
     }
 
     Conversion conversion(const std::string &expression, const ColumnFacts &column) const override

@@ -137,8 +137,7 @@ void WriteRig::reset(const std::string &script)
         run("DROP DATABASE IF EXISTS other; DROP USER IF EXISTS clerk; DROP DATABASE shop; CREATE "
             "DATABASE shop");
     }
-    if (std::exchange(m_usesClerk, false))
-        connectTo(m_database->dsn());
+    connectTo(m_database->dsn());
     if (!script.empty())
         run(script);
 }
@@ -184,12 +183,11 @@ void WriteRig::useClerk()
             : fmt::format("CREATE OR REPLACE USER clerk IDENTIFIED BY '{}'",
                           MariaDbServer::password));
     connectTo(replaced(m_database->dsn(), isPostgreSql ? "//postgres:" : "//ann:", "//clerk:"));
-    m_usesClerk = true;
 }
 
 void WriteRig::connectTo(const std::string &dsn)
 {
-    // A new server, since sessions keep the rights with which they began.
+    // A new server, since sessions keep their first rights, and the log remembers earlier writes.
     m_server.reset();
     m_server = std::make_unique<TestServer>(dsn);
 }

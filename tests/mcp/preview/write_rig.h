@@ -81,7 +81,6 @@ private:
     const std::string m_engine;
     std::unique_ptr<TestDatabase> m_database;
     std::unique_ptr<TestServer> m_server;
-    bool m_usesClerk = false;
 };
 
 // "id=1 name='a'→'b'" for each row, with + before an inserted and - before a deleted one. What is
