@@ -10,6 +10,8 @@
 
 namespace countersign {
 
+class ResourceServer;
+
 inline constexpr std::string_view unknownTokenMessage =
     "Countersign does not know this token, or it has expired. Create one on its Clients page; a "
     "client that was added to settings.json may be waiting for confirmation there.";
@@ -17,6 +19,15 @@ inline constexpr std::string_view unknownTokenMessage =
 [[nodiscard]] std::string newToken();
 // The hash of the token that `client` signs in with now; empty if its variable is not set.
 [[nodiscard]] std::string currentTokenSha256(const ClientSettings &client);
+
+// How to turn an HTTP request away.
+struct Rejection {
+    int status;
+    std::string message;
+    std::string challenge; // For WWW-Authenticate; empty if signing in again would not help.
+};
+
+using Admission = tl::expected<std::shared_ptr<const Caller>, Rejection>;
 
 // Turns tokens into callers. Safe to use from any thread.
 class ClientDirectory {
@@ -28,6 +39,14 @@ public:
 
     // Takes only the tokens of clients in the settings, and never waits. Null for any other.
     [[nodiscard]] std::shared_ptr<const Caller> authenticate(std::string_view token) const;
+    // For HTTP: those, and OAuth's, for which it may wait for the provider. Empty: none was sent.
+    [[nodiscard]] Admission admit(std::string_view token) const;
+    // A 403 that has an OAuth caller ask its user for `scope`. Nothing if it has that scope, or did
+    // not sign in through OAuth.
+    [[nodiscard]] std::optional<Rejection> demandScope(const Caller &caller,
+                                                       std::string_view scope) const;
+    // The JSON that a GET of `path` gets, with no token; nothing if OAuth has no document there.
+    [[nodiscard]] std::optional<std::string> resourceMetadataAt(std::string_view path) const;
 
     // The same caller with the rights that it has now; null if it has been revoked or has expired.
     [[nodiscard]] std::shared_ptr<const Caller>
@@ -43,6 +62,7 @@ private:
     };
     struct Known {
         std::vector<Client> clients;
+        std::shared_ptr<const ResourceServer> oauth;
     };
 
     void noteCall(const Client &client, Instant now) const;

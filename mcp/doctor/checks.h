@@ -32,5 +32,7 @@ checkConnection(const Dsn &dsn, const ConnectionSettings &connection, const Limi
 // Sound if the port is free, or served by this home's server. It connects to nothing.
 [[nodiscard]] Finding checkPort(const Home &home, int port);
 [[nodiscard]] Finding checkHome(const Home &home);
+// Blocks while it fetches the provider's keys.
+[[nodiscard]] Finding checkOAuthProvider(const OAuthSettings &oauth);
 
 } // namespace countersign

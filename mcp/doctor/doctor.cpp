@@ -192,6 +192,16 @@ int runDoctor(const Home &home, const CodeDigest &codeDigest, std::ostream &out)
     if (settings) {
         report.add(checkPort(home, settings->port));
         const Settings allowed = checkRights(keychain.guard(), *settings, codeDigest, report);
+        for (const ClientSettings &client : allowed.clients) {
+            if (client.hasExpired()) {
+                report.add({Level::Warning, "Clients",
+                            fmt::format("The token of \"{}\" expired at {}.", client.name,
+                                        toString(*client.expiry)),
+                            "Give it a later expiry, or revoke it."});
+            }
+        }
+        if (allowed.oauth)
+            report.add(checkOAuthProvider(*allowed.oauth));
         checkConnections(*settings, allowed, keychain, report);
     }
     return report.finish();

@@ -77,4 +77,9 @@ bool isSecureUrl(std::string_view url)
            && (parsed.scheme() == "https" || (parsed.scheme() == "http" && isLocal));
 }
 
+std::string_view originOf(std::string_view url)
+{
+    return url.substr(0, url.find('/', url.find("//") + 2));
+}
+
 } // namespace countersign

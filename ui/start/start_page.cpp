@@ -3,12 +3,11 @@
 #include "mcp/base/text.h"
 #include "ui/clients/agent_setup.h"
 #include "ui/clients/client_list.h"
+#include "ui/start/card_page.h"
 #include "ui/start/server_card.h"
 #include "ui/start/trial_write.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
-
-#include <QScrollArea>
 
 namespace countersign::ui {
 namespace {
@@ -121,17 +120,12 @@ Step *trialStep(AppState &state)
 
 StartPage::StartPage(AppState &state, const std::function<void()> &addConnection)
 {
-    QWidget *content = widgetOf(column(
-        {pageHeader(
-             "Start",
-             "Agents read your databases freely. Every write waits here until you approve it."),
-         column({makeServerCard(state), databaseStep(state, addConnection), agentStep(state),
-                 trialStep(state)},
-                12),
-         Stretch()},
-        space::card));
-    content->setMaximumWidth(1000);
-    setLayout(column({scrolling(padded(row({{content, 100}, Stretch()}, 0), space::page, 24))}));
+    setLayout(cardPage(
+        pageHeader(
+            "Start",
+            "Agents read your databases freely. Every write waits here until you approve it."),
+        {makeServerCard(state), databaseStep(state, addConnection), agentStep(state),
+         trialStep(state)}));
 }
 
 } // namespace countersign::ui

@@ -1,0 +1,488 @@
+#include "mcp/access/client_directory.h"
+#include "mcp/base/crypto.h"
+#include "mcp/base/text.h"
+#include "mcp/doctor/checks.h"
+#include "mcp/oauth/resource_server.h"
+#include "tests/mcp/oauth/mock_provider.h"
+
+#include <QSslConfiguration>
+
+#include <future>
+
+namespace countersign::testing {
+
+// Declared first, since moc loses its way in raw strings.
+class OAuthTest : public QObject {
+    Q_OBJECT
+
+    // `changes` is a JSON merge patch.
+    [[nodiscard]] Json claims(const Json &changes = Json::object()) const;
+    [[nodiscard]] std::string token(const Json &changes = Json::object()) const;
+    [[nodiscard]] Admission admit(const std::string &token) const;
+    [[nodiscard]] ResourceServer serverWith(const KeyCache::Times &times) const;
+
+    std::optional<ProviderKey> m_rsa;
+    std::optional<ProviderKey> m_curve;
+    std::unique_ptr<MockProvider> m_provider;
+    Settings m_settings;
+    std::unique_ptr<ClientDirectory> m_clients;
+
+private slots:
+    void initTestCase();
+    void init();
+    void takesEachAlgorithm();
+    void judgesClaims_data();
+    void judgesClaims();
+    void refusesWhatTheProviderDidNotSign();
+    void leavesOutKeysThatAreUnfit();
+    void readsScopes();
+    void resolvesTheRole_data();
+    void resolvesTheRole();
+    void anImpersonatedCallerDoesNotGetThrough();
+    void aRefreshedTokenIsTheSameCaller();
+    void whatATokenStartedOutlastsItButNotTheSettings();
+    void followsARotation();
+    void unknownKeysCauseNoFloodOfFetches();
+    void ridesOutAnOutage();
+    void aSilentProviderHoldsUpOnlyTokensThatNeedIt();
+    void namesWhatIsWrongWithTheProvider();
+    void verifiesTheProvidersCertificate();
+    void describesItselfAndChallenges();
+};
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char *resourceUrl = "https://db.example/mcp";
+
+// The provider answers from this thread, so whatever waits for it runs on another.
+template <typename Work>
+auto whileServing(const Work &work)
+{
+    auto result = std::async(std::launch::async, work);
+    while (result.wait_for(1ms) != std::future_status::ready)
+        QCoreApplication::processEvents();
+    return result.get();
+}
+
+std::string verdictOf(const ResourceServer &server, const std::string &token)
+{
+    return problemOf(whileServing([&] { return server.verify(token); }));
+}
+
+std::string verdictOf(const Admission &admission)
+{
+    return admission ? ""
+                     : fmt::format("{} {}", admission.error().status, admission.error().message);
+}
+
+long long secondsFromNow(int seconds)
+{
+    return currentInstant().time_since_epoch().count() + seconds;
+}
+
+} // namespace
+
+Json OAuthTest::claims(const Json &changes) const
+{
+    Json all{{"iss", m_provider->issuer}, {"aud", resourceUrl},  {"sub", "ann"},
+             {"client_id", "editor"},     {"scope", "mcp:read"}, {"exp", secondsFromNow(3600)}};
+    all.merge_patch(changes);
+    return all;
+}
+
+std::string OAuthTest::token(const Json &changes) const
+{
+    return m_rsa->sign("RS256", claims(changes));
+}
+
+Admission OAuthTest::admit(const std::string &token) const
+{
+    return whileServing([&] { return m_clients->admit(token); });
+}
+
+ResourceServer OAuthTest::serverWith(const KeyCache::Times &times) const
+{
+    return {m_settings, std::make_shared<KeyCache>(m_provider->issuer, times)};
+}
+
+void OAuthTest::initTestCase()
+{
+    m_rsa.emplace("rsa", "2048");
+    m_curve.emplace("curve", "P-256");
+}
+
+void OAuthTest::init()
+{
+    m_provider = std::make_unique<MockProvider>();
+    m_provider->publish({m_rsa->jwk, m_curve->jwk});
+    m_settings = {.connections = {{.name = "shop", .dsnEnv = "A", .mode = QueryMode::ReadWrite},
+                                  {.name = "payroll", .dsnEnv = "B"}},
+                  .clients = {{.name = "ci", .tokenSha256 = sha256Hex("ci")}},
+                  .oauth = OAuthSettings{.issuer = m_provider->issuer,
+                                         .resource = resourceUrl,
+                                         .connections = {"SHOP"},
+                                         .impersonates = false}};
+    m_clients = std::make_unique<ClientDirectory>();
+    m_clients->apply(m_settings);
+}
+
+void OAuthTest::takesEachAlgorithm()
+{
+    const ProviderKey p384("p384", "P-384");
+    const ProviderKey p521("p521", "P-521");
+    m_provider->publish({m_rsa->jwk, m_curve->jwk, p384.jwk, p521.jwk});
+    for (const std::string &signedToken :
+         {token(), m_rsa->sign("RS384", claims()),
+          m_rsa->sign("RS512", claims(), {{"kid", nullptr}}), m_curve->sign("ES256", claims()),
+          p384.sign("ES384", claims()), p521.sign("ES512", claims())}) {
+        const Admission caller = admit(signedToken);
+        QCOMPARE(verdictOf(caller), "");
+        QCOMPARE((*caller)->name, "oauth:ann via editor");
+        QVERIFY((*caller)->mayUse("shop") && !(*caller)->mayUse("payroll"));
+        QVERIFY(!(*caller)->isImpersonated && !(*caller)->user);
+        QVERIFY(!m_clients->authenticate(signedToken));
+    }
+    QCOMPARE(m_provider->keyFetches, 1);
+}
+
+void OAuthTest::judgesClaims_data()
+{
+    QTest::addColumn<QByteArray>("changes");
+    QTest::addColumn<QString>("problem");
+    const auto add = [](const char *name, const Json &changes, const char *problem) {
+        QTest::newRow(name) << QByteArray::fromStdString(changes.dump()) << problem;
+    };
+    add("among audiences", {{"aud", Json::array({"other", resourceUrl})}}, "");
+    add("fractional expiry", {{"exp", double(secondsFromNow(3600)) + 0.5}}, "");
+    add("clock a little ahead", {{"nbf", secondsFromNow(10)}}, "");
+    add("another issuer", {{"iss", "https://other.example"}}, "issuer is not");
+    add("no issuer", {{"iss", nullptr}}, "issuer is not");
+    add("another audience", {{"aud", "https://db.example/mcp2"}}, "audience is not");
+    add("no audience", {{"aud", nullptr}}, "audience is not");
+    add("audience in an object", {{"aud", {{"a", resourceUrl}}}}, "audience is not");
+    add("expired", {{"exp", secondsFromNow(-31)}}, "has expired");
+    add("no expiry", {{"exp", nullptr}}, "no expiry");
+    add("expiry as text", {{"exp", "4000000000"}}, "no expiry");
+    add("endless expiry", {{"exp", 1e18}}, "no expiry");
+    add("too early", {{"nbf", secondsFromNow(3600)}}, "not valid yet");
+    add("start as text", {{"nbf", "0"}}, "not valid yet");
+    add("no subject", {{"sub", nullptr}}, "subject");
+    add("subject over two lines", {{"sub", "ann\nbob"}}, "subject");
+    add("bound to a key", {{"cnf", {{"jkt", "x"}}}}, "bound to a key");
+    add("too long", {{"pad", std::string(20'000, 'x')}}, "longer than 16 KiB");
+}
+
+void OAuthTest::judgesClaims()
+{
+    QFETCH(QByteArray, changes);
+    QFETCH(QString, problem);
+    const Admission caller = admit(token(Json::parse(changes.toStdString())));
+    QCOMPARE(caller.has_value(), problem.isEmpty());
+    if (caller)
+        return;
+    VERIFY_CONTAINS(caller.error().message, problem.toStdString());
+    QCOMPARE(caller.error().status, 401);
+    QCOMPARE(m_provider->requests, 0);
+}
+
+void OAuthTest::refusesWhatTheProviderDidNotSign()
+{
+    const std::string good = token();
+    const auto parts = split(good, '.');
+    const auto withHeader = [&](const Json &header, std::string_view signature) {
+        return fmt::format("{}.{}.{}", toBase64Url(header.dump()), parts[1], signature);
+    };
+    const ProviderKey stranger("curve", "P-256");
+    const std::pair<std::string, const char *> cases[] = {
+        {fmt::format("{}.{}.{}", parts[0], toBase64Url(claims({{"sub", "bob"}}).dump()), parts[2]),
+         "not signed by"},
+        {good.substr(0, good.size() - 8), "not signed by"},
+        {stranger.sign("ES256", claims()), "not signed by"},
+        {stranger.sign("ES256", claims(), {{"jwk", stranger.jwk}, {"kid", nullptr}}),
+         "not signed by"},
+        {m_curve->sign("RS256", claims()), "not signed by"},
+        {m_curve->sign("ES384", claims()), "not signed by"},
+        {withHeader({{"alg", "ES256"}, {"kid", "curve"}}, std::string(86, 'A')), "not signed by"},
+        {withHeader({{"alg", "none"}}, ""), "not a signed"},
+        {withHeader({{"alg", "none"}}, parts[2]), "algorithm"},
+        {withHeader({{"alg", "HS256"}, {"kid", "rsa"}}, parts[2]), "algorithm"},
+        {withHeader({{"alg", 5}}, parts[2]), "algorithm"},
+        {m_rsa->sign("RS256", claims(), {{"crit", Json::array({"b64"})}}), "crit"},
+        {good + "\xff", "not a signed"},
+        {"..", "not a signed"},
+        {"opaque", "must be a signed JWT"}};
+    for (const auto &[bad, problem] : cases) {
+        const std::string verdict = verdictOf(admit(bad));
+        VERIFY_CONTAINS(verdict, "401 ");
+        VERIFY_CONTAINS(verdict, problem);
+    }
+    QCOMPARE(verdictOf(admit(good)), "");
+}
+
+void OAuthTest::leavesOutKeysThatAreUnfit()
+{
+    const std::string signedToken = token();
+    for (const Json &change : {Json{{"use", "enc"}}, Json{{"key_ops", Json::array({"encrypt"})}},
+                               Json{{"alg", "RS512"}}, Json{{"e", "AQ"}}, Json{{"n", 5}}}) {
+        Json jwk = m_rsa->jwk;
+        jwk.merge_patch(change);
+        m_provider->publish(
+            {jwk, 7, {{"kty", "EC"}, {"crv", "P-256"}}, {{"kty", "oct"}, {"k", "AQAB"}}});
+        VERIFY_CONTAINS(verdictOf(serverWith({}), signedToken), "not signed by");
+    }
+    const ProviderKey weak("weak", "1024");
+    m_provider->publish({weak.jwk});
+    VERIFY_CONTAINS(verdictOf(serverWith({}), weak.sign("RS256", claims())), "not signed by");
+    VERIFY_CONTAINS(whileServing([&] { return checkOAuthProvider(*m_settings.oauth); }).text,
+                    "no key");
+}
+
+void OAuthTest::readsScopes()
+{
+    const auto scopesFrom = [this](const Json &changes) {
+        return joined(admit(token(changes)).value()->scopes);
+    };
+    QCOMPARE(scopesFrom({{"scope", " mcp:read  mcp:write"}}), "mcp:read, mcp:write");
+    QCOMPARE(scopesFrom({{"scope", nullptr}, {"scp", "a b"}}), "a, b");
+    QCOMPARE(scopesFrom({{"scope", nullptr}, {"scp", Json::array({"a", "b"})}}), "a, b");
+    QCOMPARE(scopesFrom({{"scope", nullptr}}), "");
+}
+
+void OAuthTest::resolvesTheRole_data()
+{
+    QTest::addColumn<QByteArray>("claim");
+    QTest::addColumn<QByteArray>("changes");
+    QTest::addColumn<QByteArray>("role");
+    const auto add = [](const char *name, QByteArray claim, QByteArray changes, QByteArray role) {
+        QTest::newRow(name) << claim << changes << role;
+    };
+    add("text", "role", R"({"role": "sales"})", "sales");
+    add("one allowed among others", "groups", R"({"groups": ["staff", "audit", "audit"]})",
+        "audit");
+    add("a URL for a name", "https://a.example/role", R"({"https://a.example/role": "sales"})",
+        "sales");
+    add("nested", "/realm~1x/roles", R"({"realm/x": {"roles": ["sales"]}})", "sales");
+    add("two allowed", "groups", R"({"groups": ["sales", "audit"]})", "");
+    add("not allowed", "role", R"({"role": "postgres"})", "");
+    add("letter case", "role", R"({"role": "Sales"})", "");
+    add("missing", "/a/b", R"({"a": 1, "role": "sales"})", "");
+}
+
+void OAuthTest::resolvesTheRole()
+{
+    QFETCH(QByteArray, claim);
+    QFETCH(QByteArray, changes);
+    QFETCH(QByteArray, role);
+    m_settings.oauth->impersonates = true;
+    m_settings.oauth->roleClaim = claim.toStdString();
+    m_settings.oauth->allowedRoles = {"sales", "audit"};
+    const std::string signedToken = token(Json::parse(changes.toStdString()));
+    const auto caller = must(whileServing([&] { return serverWith({}).verify(signedToken); }));
+    QVERIFY(caller->isImpersonated);
+    QCOMPARE(caller->user.value_or(""), role.toStdString());
+
+    QVERIFY(serverWith({}).refresh(caller));
+    m_settings.oauth->allowedRoles = {};
+    QCOMPARE(!serverWith({}).refresh(caller), !role.isEmpty());
+}
+
+void OAuthTest::anImpersonatedCallerDoesNotGetThrough()
+{
+    m_settings.oauth = {m_provider->issuer, resourceUrl, {}, {"shop"}, true, "role", {"sales"}};
+    m_clients->apply(m_settings);
+    VERIFY_CONTAINS(verdictOf(admit(token({{"role", "sales"}}))), "403 ");
+    VERIFY_CONTAINS(verdictOf(admit(token())), "403 ");
+}
+
+void OAuthTest::aRefreshedTokenIsTheSameCaller()
+{
+    const auto first = admit(token()).value();
+    const auto isSame = [&](const Json &changes) {
+        return admit(token(changes)).value()->isSameAs(*first);
+    };
+    QVERIFY(isSame({{"jti", "2"}, {"exp", secondsFromNow(7200)}, {"scope", "mcp:read mcp:write"}}));
+    QVERIFY(!isSame({{"sub", "bob"}}));
+    QVERIFY(!isSame({{"client_id", "other"}}));
+    QVERIFY(!isSame({{"sub", "ann via editor"}, {"client_id", nullptr}}));
+}
+
+void OAuthTest::whatATokenStartedOutlastsItButNotTheSettings()
+{
+    std::string brief;
+    Admission caller = tl::unexpected(Rejection());
+    // On a loaded machine it may expire before it is first used.
+    for (int life = 2; !caller && life < 60; life *= 2)
+        caller = admit(brief = token({{"exp", secondsFromNow(life - 30)}}));
+    QCOMPARE(verdictOf(caller), "");
+    QTRY_COMPARE_WITH_TIMEOUT(verdictOf(admit(brief)), "401 The token has expired.", 90'000);
+    QVERIFY(m_clients->refresh(*caller));
+
+    m_settings.oauth->connections = {"payroll"};
+    m_clients->apply(m_settings);
+    QVERIFY(!m_clients->refresh(*caller)->mayUse("shop"));
+    QVERIFY(admit(token()).value()->mayUse("payroll"));
+    QCOMPARE(m_provider->keyFetches, 1);
+    m_settings.oauth->audience = "other";
+    m_clients->apply(m_settings);
+    QVERIFY(!m_clients->refresh(*caller));
+    QCOMPARE(verdictOf(admit(token({{"aud", "other"}}))), "");
+    m_clients->apply({});
+    QVERIFY(!m_clients->refresh(*caller));
+}
+
+void OAuthTest::followsARotation()
+{
+    const std::string old = token();
+    const std::string next = m_curve->sign("ES256", claims());
+    m_provider->publish({m_rsa->jwk});
+    const ResourceServer onDemand = serverWith({.betweenFetches = 0s});
+    const ResourceServer inTime = serverWith({.fresh = 0s, .betweenFetches = 0s});
+    QCOMPARE(verdictOf(onDemand, old), "");
+    QCOMPARE(verdictOf(inTime, old), "");
+
+    m_provider->publish({m_curve->jwk});
+
+    QCOMPARE(verdictOf(onDemand, next), "");
+    VERIFY_CONTAINS(verdictOf(onDemand, old), "not signed by");
+    QTRY_VERIFY_WITH_TIMEOUT(verdictOf(inTime, old).starts_with("The token is not signed"), 60'000);
+}
+
+void OAuthTest::unknownKeysCauseNoFloodOfFetches()
+{
+    const std::string unknown = m_rsa->sign("RS256", claims(), {{"kid", "other"}});
+    const ResourceServer server = serverWith({.betweenFetches = 1h});
+    std::atomic<int> refused = 0;
+    whileServing([&] {
+        std::vector<std::jthread> callers(16);
+        for (std::jthread &caller : callers) {
+            caller = std::jthread([&] {
+                for (int call = 0; call < 20; ++call)
+                    refused +=
+                        problemOf(server.verify(unknown)).starts_with("The token is not signed")
+                            ? 1
+                            : 0;
+            });
+        }
+    });
+    QCOMPARE(refused.load(), 320);
+    QCOMPARE(m_provider->keyFetches, 1);
+}
+
+void OAuthTest::ridesOutAnOutage()
+{
+    const std::string good = token();
+    const ResourceServer patient = serverWith({.fresh = 0s, .stale = 0s, .betweenFetches = 0s});
+    const ResourceServer strict =
+        serverWith({.fresh = 0s, .stale = 0s, .usable = 0s, .betweenFetches = 0s});
+    QCOMPARE(verdictOf(patient, good), "");
+    QCOMPARE(verdictOf(strict, good), "");
+
+    m_provider->metadata().status = 500;
+
+    QCOMPARE(verdictOf(patient, good), "");
+    QCOMPARE(verdictOf(patient, token({{"sub", "bob"}})), "");
+    VERIFY_CONTAINS(verdictOf(strict, good), "status 500");
+    const Admission unjudged = admit(good);
+    VERIFY_CONTAINS(verdictOf(unjudged), "503 ");
+    QCOMPARE(unjudged.error().challenge, "");
+    m_provider->metadata().status = 200;
+    QCOMPARE(verdictOf(strict, good), "");
+}
+
+void OAuthTest::aSilentProviderHoldsUpOnlyTokensThatNeedIt()
+{
+    const std::string good = token();
+    // Were a call, or the end of the test, to wait for the provider, it would wait for an hour.
+    const ResourceServer server = serverWith({.fresh = 0s, .betweenFetches = 0s, .patience = 1h});
+    QCOMPARE(verdictOf(server, good), "");
+    m_provider->metadata().status = 0;
+    const int requestsBefore = m_provider->requests;
+
+    QCOMPARE(verdictOf(server, good), "");
+    QTRY_VERIFY_WITH_TIMEOUT(m_provider->requests > requestsBefore, 60'000);
+    QCOMPARE(verdictOf(server, token({{"sub", "bob"}})), "");
+    VERIFY_CONTAINS(verdictOf(serverWith({.patience = 100ms}), good), "did not answer in time");
+}
+
+void OAuthTest::namesWhatIsWrongWithTheProvider()
+{
+    MockProvider &provider = *m_provider;
+    const auto sound = provider.answers;
+    const auto findingAfter = [&](const std::string &path, const MockProvider::Answer &answer) {
+        provider.answers = sound;
+        provider.answers[path] = answer;
+        return whileServing([&] { return checkOAuthProvider(*m_settings.oauth); }).text;
+    };
+    const std::string metadata = "/realm/.well-known/openid-configuration";
+    VERIFY_CONTAINS(findingAfter("/", {}), "signing keys: 2");
+    VERIFY_CONTAINS(findingAfter(metadata, {Json{{"issuer", provider.issuer + "/"}}.dump()}),
+                    "/realm/\", and the settings say");
+    VERIFY_CONTAINS(
+        findingAfter(metadata,
+                     {Json{{"issuer", provider.issuer}, {"jwks_uri", "file:///keys"}}.dump()}),
+        "jwks_uri");
+    VERIFY_CONTAINS(findingAfter("/keys", {"", 302, provider.origin + metadata}), "status 302");
+    VERIFY_CONTAINS(findingAfter("/keys", {"<html>"}), "not a set of");
+    VERIFY_CONTAINS(findingAfter("/keys", {std::string(5 << 20, ' ')}), "larger than 1 MiB");
+
+    provider.answers = {{"/.well-known/oauth-authorization-server/realm", sound.at(metadata)},
+                        {"/keys", sound.at("/keys")}};
+    QCOMPARE(verdictOf(admit(token())), "");
+}
+
+void OAuthTest::verifiesTheProvidersCertificate()
+{
+    const CertificateAuthority authority;
+    MockProvider secure(authority.issue("127.0.0.1"));
+    const MockProvider misnamed(authority.issue("other.example"));
+    secure.publish({m_rsa->jwk});
+    const auto problemWith = [](const MockProvider &provider) {
+        return problemOf(whileServing([&] { return fetchSigningKeys(provider.issuer, 60s); }));
+    };
+    VERIFY_CONTAINS(problemWith(secure), "SSL handshake failed");
+
+    QSslConfiguration trusting = QSslConfiguration::defaultConfiguration();
+    trusting.addCaCertificates(authority.caFile());
+    QSslConfiguration::setDefaultConfiguration(trusting);
+
+    QCOMPARE(problemWith(secure), "");
+    VERIFY_CONTAINS(problemWith(misnamed), "SSL handshake failed");
+    secure.metadata() = {
+        Json{{"issuer", secure.issuer}, {"jwks_uri", m_provider->origin + "/keys"}}.dump()};
+    VERIFY_CONTAINS(problemWith(secure), "jwks_uri is not an https");
+}
+
+void OAuthTest::describesItselfAndChallenges()
+{
+    const std::string path = "/.well-known/oauth-protected-resource";
+    const Json metadata = Json::parse(m_clients->resourceMetadataAt(path + "/mcp").value());
+    QCOMPARE(metadata["resource"], Json(resourceUrl));
+    QCOMPARE(metadata["authorization_servers"], Json::array({m_provider->issuer}));
+    QCOMPARE(metadata["scopes_supported"], Json::array({"mcp:read", "mcp:write"}));
+    QVERIFY(m_clients->resourceMetadataAt(path)
+            && !m_clients->resourceMetadataAt(path + "/mcp/shop"));
+
+    const std::string where = "resource_metadata=\"https://db.example" + path + "/mcp\", ";
+    QCOMPARE(admit("").error().challenge, "Bearer " + where + "scope=\"mcp:read mcp:write\"");
+    QCOMPARE(admit("x").error().challenge,
+             "Bearer error=\"invalid_token\", " + where + "scope=\"mcp:read mcp:write\"");
+    const auto reader = admit(token({{"scope", "openid mcp:read"}})).value();
+    const Rejection tooNarrow = m_clients->demandScope(*reader, scope::admin).value();
+    QCOMPARE(tooNarrow.status, 403);
+    QCOMPARE(tooNarrow.challenge,
+             "Bearer error=\"insufficient_scope\", " + where + "scope=\"mcp:read mcp:admin\"");
+    QVERIFY(!m_clients->demandScope(*reader, scope::read));
+    QVERIFY(!m_clients->demandScope(*admit("ci").value(), scope::write));
+
+    m_clients->apply({});
+    QVERIFY(!m_clients->resourceMetadataAt(path));
+    QCOMPARE(admit("").error().challenge, "Bearer");
+}
+
+COUNTERSIGN_TEST(OAuthTest)
+
+} // namespace countersign::testing
+
+#include "oauth_test.moc"
