@@ -3,6 +3,7 @@
 #include "app/termination.h"
 #include "extensions/host/extension_host.h"
 #include "mcp/access/client_directory.h"
+#include "mcp/access/expiry_alarm.h"
 #include "mcp/approval/elicitation_approver.h"
 #include "mcp/approval/unconfirmed_writes.h"
 #include "mcp/audit/audit_log.h"
@@ -126,6 +127,8 @@ Result<> serve(const Home &home, const ServeOptions &options)
     const Result<std::string> demoToken =
         options.addsDemo ? addDemo(*settings, home, token) : std::string();
     RETURN_IF_FAILED(demoToken);
+    ExpiryAlarm expiries([&] { (*service)->apply(*settings); });
+    expiries.watch(*settings);
     (*service)->apply(*settings);
     if (!settings->writeConfirmation)
         RETURN_IF_FAILED(warnOfUnconfirmedWrites((*service)->audit()));

@@ -139,8 +139,7 @@ Result<std::unique_ptr<Transaction>> HostedCall::beginApproved()
         // Whoever switched it off, or took the grant away, expects no write after that.
         if (requireGrant(grant::unattendedWrite) && !m_isRetired)
             return writeTarget().and_then([this](const WriteTarget &target) {
-                return m_service.database().begin(m_context, target,
-                                                  "unattended_" + ApprovalQueue::newId());
+                return m_service.database().begin(m_context, target, ApprovalQueue::newId());
             });
         std::ignore = requestWriteConfirmation(
             "The extension wants to write, and has not said what.", {}, defaultConfirmationTimeout);

@@ -3,6 +3,7 @@
 #include "mcp/access/client_directory.h"
 #include "mcp/approval/write_desk.h"
 #include "mcp/audit/audit_log.h"
+#include "mcp/base/text.h"
 #include "mcp/tools/builtin_tools.h"
 #include "mcp/transport/bridge.h"
 #include "mcp/transport/http_endpoint.h"
@@ -149,10 +150,13 @@ void Service::apply(const Settings &settings, const std::vector<std::string> &ne
     parts.audit->apply(settings, newDsns);
     parts.clients.apply(settings);
     parts.allowances.revokeWhere([&](const Allowances::Allowance &allowance) {
-        const ConnectionSettings *connection = settings.connection(allowance.target.connection);
-        return !parts.clients.refresh(allowance.caller) || !connection
-               || connection->mode == QueryMode::ReadOnly
-               || connection->environment != allowance.target.environment;
+        const std::string &name = allowance.target.connection;
+        const auto caller = parts.clients.refresh(allowance.caller);
+        const ConnectionSettings *now = settings.connection(name);
+        if (!caller || !caller->hasScope(scope::write) || !now || contains(newDsns, name))
+            return true;
+        const auto before = parts.connections.find(*caller, {}, name);
+        return !before || (*before)->settings() != *now;
     });
     // Closing sessions and cancelling statements can wait for a server.
     parts.loop.post([&parts,

@@ -17,6 +17,20 @@ tl::unexpected<RpcError> refuse(int status, std::string message)
                  std::move(message), status});
 }
 
+tl::unexpected<RpcError> reject(const Rejection &rejection, HttpExchange &exchange)
+{
+    if (!rejection.challenge.empty())
+        exchange.addHeader("WWW-Authenticate", rejection.challenge);
+    return refuse(rejection.status, rejection.message);
+}
+
+// Of the built-in write tool. The gate checks every call anyway; a 403 lets a client ask for more.
+bool needsWriteScope(const Json &message)
+{
+    return stringMember(message, "method") == "tools/call"
+           && stringMember(member(message, "params"), "name") == "execute_write_query";
+}
+
 // Nothing if the path is not ours; empty for /mcp.
 std::optional<std::string> endpointName(std::string_view target)
 {
@@ -39,6 +53,9 @@ HttpEndpoint::HttpEndpoint(Dispatcher &dispatcher, const ClientDirectory &client
 void HttpEndpoint::handle(const HttpSite &site, const HttpRequest &request,
                           const std::shared_ptr<HttpExchange> &exchange)
 {
+    if (const auto metadata =
+            request.method == "GET" ? m_clients.resourceMetadataAt(request.target) : std::nullopt)
+        return exchange->respond(*metadata, 200);
     const RpcResult<> outcome =
         identify(site, request, *exchange).and_then([&](Peer &&peer) -> RpcResult<> {
             if (request.method == "POST")
@@ -68,20 +85,14 @@ RpcResult<Peer> HttpEndpoint::identify(const HttpSite &site, const HttpRequest &
 
     constexpr std::string_view scheme = "Bearer ";
     const std::string authorization = request.header("Authorization").value_or("");
-    const bool hasToken = startsWithIgnoringCase(authorization, scheme);
-    auto caller =
-        hasToken ? m_clients.authenticate(std::string_view(authorization).substr(scheme.size()))
-                 : nullptr;
-    if (!caller) {
-        exchange.addHeader("WWW-Authenticate",
-                           hasToken ? R"(Bearer error="invalid_token")" : "Bearer");
-        return refuse(
-            401, hasToken ? std::string(unknownTokenMessage)
-                          : "Send a Countersign token in the header Authorization: Bearer TOKEN.");
-    }
-    if (!endpoint->empty() && !m_endpointExists(*caller, *endpoint))
+    Admission caller = m_clients.admit(startsWithIgnoringCase(authorization, scheme)
+                                           ? std::string_view(authorization).substr(scheme.size())
+                                           : std::string_view());
+    if (!caller)
+        return reject(caller.error(), exchange);
+    if (!endpoint->empty() && !m_endpointExists(**caller, *endpoint))
         return refuse(404, "This client has no connection of that name.");
-    return Peer{std::move(caller), std::move(*endpoint), "http"};
+    return Peer{std::move(*caller), std::move(*endpoint), "http"};
 }
 
 RpcResult<> HttpEndpoint::post(const HttpRequest &request, Peer peer,
@@ -92,6 +103,11 @@ RpcResult<> HttpEndpoint::post(const HttpRequest &request, Peer peer,
     RpcResult<Json> message = parseMessage(request.body);
     if (!message)
         return tl::unexpected(message.error());
+    const bool mayOnlyWrite =
+        peer.caller->hasScope(scope::write) && !peer.caller->hasScope(scope::read);
+    if (const auto tooNarrow = m_clients.demandScope(
+            *peer.caller, needsWriteScope(*message) || mayOnlyWrite ? scope::write : scope::read))
+        return reject(*tooNarrow, *exchange);
 
     const MirroredHeaders headers{request.header("MCP-Protocol-Version"),
                                   request.header("Mcp-Method"), request.header("Mcp-Name")};

@@ -4,6 +4,8 @@
 #include "mcp/doctor/checks.h"
 #include "mcp/oauth/resource_server.h"
 #include "tests/mcp/oauth/mock_provider.h"
+#include "tests/support/sqlite_database.h"
+#include "tests/support/test_server.h"
 
 #include <QSslConfiguration>
 
@@ -48,6 +50,7 @@ private slots:
     void namesWhatIsWrongWithTheProvider();
     void verifiesTheProvidersCertificate();
     void describesItselfAndChallenges();
+    void servesOverHttp();
 };
 
 namespace {
@@ -479,6 +482,44 @@ void OAuthTest::describesItselfAndChallenges()
     m_clients->apply({});
     QVERIFY(!m_clients->resourceMetadataAt(path));
     QCOMPARE(admit("").error().challenge, "Bearer");
+}
+
+void OAuthTest::servesOverHttp()
+{
+    SqliteDatabase database;
+    database.run("CREATE TABLE t (id)");
+    TestServer server(database.dsn());
+    server.settings.oauth = m_settings.oauth;
+    server.settings.oauth->connections = {"db"};
+    server.settings.approvalWaitSeconds = 0;
+    server.apply();
+    HttpClient anonymous(server.port);
+    anonymous.send("GET", "/.well-known/oauth-protected-resource/mcp", {});
+    QCOMPARE(anonymous.receive().json()["resource"], Json(resourceUrl));
+    anonymous.send("POST", "/mcp", {}, "{}");
+    QVERIFY(anonymous.receive().headers["www-authenticate"].contains("resource_metadata"));
+
+    const Json insert{{"query", "INSERT INTO t VALUES (1)"}};
+    server.token = token().c_str();
+    QCOMPARE(server.query("SELECT 1").rows(), Json::parse("[[1]]"));
+    const HttpResponse tooNarrow = server.startTool("execute_write_query", insert).http().receive();
+    QCOMPARE(tooNarrow.status, 403);
+    QVERIFY(tooNarrow.headers["www-authenticate"].contains("mcp:read mcp:write"));
+    QCOMPARE(server.approver.shownCount(), size_t(0));
+
+    const auto signInAs = [&](const char *subject, int id) {
+        server.token =
+            token({{"scope", "mcp:read mcp:write"}, {"sub", subject}, {"jti", id}}).c_str();
+    };
+    signInAs("ann", 1);
+    const Json pending{
+        {"approval_id", server.call("execute_write_query", insert).json["approval_id"]}};
+    server.approver.next().approve();
+    signInAs("ann", 2);
+    QTRY_COMPARE_WITH_TIMEOUT(server.call("get_write_status", pending).status(), "committed",
+                              60'000);
+    signInAs("bob", 3);
+    QVERIFY(server.call("get_write_status", pending).status() != "committed");
 }
 
 COUNTERSIGN_TEST(OAuthTest)
