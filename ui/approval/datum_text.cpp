@@ -3,8 +3,6 @@
 #include "mcp/base/text.h"
 #include "ui/widgets/visible_text.h"
 
-#include <QLocale>
-
 namespace countersign::ui {
 namespace {
 
@@ -105,11 +103,6 @@ bool isChanged(const RowChange &row, size_t column)
 const Datum &lastValue(const RowChange &row, size_t column)
 {
     return (row.isDelete() ? row.before : row.after)[column];
-}
-
-QString groupedNumber(long long number)
-{
-    return QLocale(QLocale::English).toString(number);
 }
 
 } // namespace countersign::ui

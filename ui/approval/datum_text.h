@@ -31,7 +31,4 @@ struct CellText {
 // What the row will hold, or what a deleted one held.
 [[nodiscard]] const Datum &lastValue(const RowChange &row, size_t column);
 
-// "1,000,000"
-[[nodiscard]] QString groupedNumber(long long number);
-
 } // namespace countersign::ui

@@ -1,5 +1,6 @@
 #include "ui/approval/preview_lines.h"
 
+#include "mcp/preview/wording.h"
 #include "ui/approval/datum_text.h"
 #include "ui/widgets/visible_text.h"
 
@@ -66,7 +67,7 @@ QString PreviewLines::textOf(const Line &line) const
         return spokenRow(section, section.sample[line.row]);
     case Line::Kind::Remainder:
         return QString("… and %1 more, not shown")
-            .arg(groupedNumber(section.rowCount - std::ssize(section.sample)));
+            .arg(qt(groupedDigits(section.rowCount - std::ssize(section.sample))));
     case Line::Kind::ColumnNames:
         break;
     }

@@ -1,6 +1,7 @@
 #include "ui/approval/request_view.h"
 
 #include "mcp/base/text.h"
+#include "mcp/preview/wording.h"
 #include "ui/approval/captions.h"
 #include "ui/approval/datum_text.h"
 #include "ui/approval/fitted_text.h"
@@ -43,7 +44,7 @@ QString whereItGoes(const ApprovalRequest &request)
                                      : "undoes " + revealed(request.undoes));
     if (request.statements.size() > 1)
         facts << QString("%1 statements, all or nothing")
-                     .arg(groupedNumber(std::ssize(request.statements)));
+                     .arg(qt(groupedDigits(std::ssize(request.statements))));
     return facts.join("  ·  ");
 }
 
@@ -56,8 +57,8 @@ QStringList warningsOf(const Preview &preview)
         warnings << shortened(preview.sections[0].whyUnavailable, 2000);
     else if (unavailable > 0)
         warnings << QString("No preview for %1 of the %2 parts below. Each says why.")
-                        .arg(groupedNumber(unavailable),
-                             groupedNumber(std::ssize(preview.sections)));
+                        .arg(qt(groupedDigits(unavailable)),
+                             qt(groupedDigits(std::ssize(preview.sections))));
     for (const std::string &warning : preview.warnings)
         warnings << shortened(warning, 2000);
     return warnings;
@@ -145,9 +146,9 @@ void RequestView::addWarnings(const QStringList &warnings)
         return addNotice(Tone::Warning, text);
 
     m_warnings = new FittedText("Warnings", text.toStdString(), {}, &Colors::warning);
-    QWidget *list = widgetOf(
-        captioned(warnings.size() == 1 ? "Warning" : groupedNumber(warnings.size()) + " warnings",
-                  m_warnings));
+    QWidget *list = widgetOf(captioned(
+        warnings.size() == 1 ? "Warning" : qt(groupedDigits(warnings.size())) + " warnings",
+        m_warnings));
     m_notices->addWidget(list);
     list->show();
 }

@@ -1,5 +1,6 @@
 #include "ui/approval/rows_view.h"
 
+#include "mcp/preview/wording.h"
 #include "ui/approval/captions.h"
 #include "ui/approval/preview_grid.h"
 #include "ui/approval/row_detail.h"
@@ -72,10 +73,10 @@ QString rowsCaption(const Preview &preview, const PreviewLines &lines)
         title = "What has changed since";
     else if (lines.sections().size() == 1 && preview.sections[0].headline != preview.headline)
         title = revealed(preview.sections[0].headline);
-    return shown == all
-               ? title
-               : title
-                     + QString(": showing %1 of %2").arg(groupedNumber(shown), groupedNumber(all));
+    return shown == all ? title
+                        : title
+                              + QString(": showing %1 of %2")
+                                    .arg(qt(groupedDigits(shown)), qt(groupedDigits(all)));
 }
 
 bool hasUnconvertedValues(const Preview &preview)

@@ -11,15 +11,14 @@ namespace {
 bool isKeyword(std::string_view word)
 {
     static const std::vector<std::string_view> list = split(
-        "abort all and any as asc between by case cast collate conflict cross current_date "
-        "current_timestamp default delete "
-        "desc describe distinct do duplicate else end escape except exists explain fail false "
-        "fetch filter for from full "
-        "glob group having ignore ilike in inner insert intersect interval into is join lateral "
-        "left like limit matched "
-        "merge natural not nothing null offset on or order outer over partition pragma recursive "
-        "replace returning "
-        "right select set show table then true union update using values when where window with",
+        "abort add all alter analyze and any as asc between by call cascade case cast collate "
+        "column conflict create cross current_date current_timestamp default delete desc "
+        "describe distinct do drop duplicate else end escape except exists explain fail false "
+        "fetch filter for from full glob group having ignore ilike in index inner insert "
+        "intersect interval into is join lateral left like limit matched merge natural not "
+        "nothing null offset on or order outer over partition pragma recursive rename replace "
+        "returning right select set show table then trigger true truncate union update using "
+        "vacuum values view when where window with",
         ' ');
     static const std::unordered_set<std::string_view> keywords(list.begin(), list.end());
     return keywords.contains(lowered(word));
