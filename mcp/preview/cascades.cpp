@@ -101,8 +101,7 @@ private:
         if (!*child)
             return {};
         m_cascades.searched.push_back(*child);
-        m_isTangled |= *child == m_rows.table && m_rows.counts.total() > m_rows.counts.deletes
-                       && m_rows.deleted;
+        m_isTangled |= *child == m_rows.table && ownRowsComeToRefer(referrer);
         size_t found = 0;
         RETURN_IF_FAILED(findReferringRows(
             m_bench, parent, referrer, **child, keys, [&](const std::string &key, Data row) {
@@ -112,6 +111,17 @@ private:
             }));
         m_rows.isComplete &= found <= maxKeptRows;
         return {};
+    }
+
+    // Then a cascade may meet them, depending on the order in which they are written.
+    bool ownRowsComeToRefer(const Referrer &referrer) const
+    {
+        const ColumnList columns =
+            m_rows.table->columnsNamed(referrer.columns).value_or(ColumnList());
+        return std::ranges::any_of(
+            std::span(m_rows.kept).first(m_ownCount), [&](const Change &own) {
+                return own.isUpdate() ? own.wasReplaced || own.alters(columns) : own.isInsert();
+            });
     }
 
     void reach(const TableFacts &child, Data row, const Referrer &referrer, const Change &parent)

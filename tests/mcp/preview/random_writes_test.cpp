@@ -204,8 +204,8 @@ class RandomWritesTest : public QObject {
     }
 
     // What went wrong, if anything did.
-    static std::string tryOne(const WriteRig &rig, WriteRig::Waiting &write, Printout &state,
-                              Tally &tally)
+    static std::string tryOne(const WriteRig &rig, WriteRig::Waiting &write,
+                              const std::function<Printout()> &print, Printout &state, Tally &tally)
     {
         const Preview preview = write.preview();
         if (!write.asked.request)
@@ -217,7 +217,7 @@ class RandomWritesTest : public QObject {
             return "It was asked about again.\n" + wordsOf(preview) + "\n--"
                    + wordsOf(write.preview());
         }
-        state = rig.printout();
+        state = print();
         if (reply->status() != "committed")
             return ++tally.rejected, state == before && reply->status() == "failed"
                                          ? ""
@@ -238,7 +238,7 @@ class RandomWritesTest : public QObject {
         const WriteRig::Undoing undoing = rig.undo(write.asked.request->id);
         if (!undoing.preview && preview.undo != Preview::Undo::Possible)
             return ++tally.reasons["undo: " + preview.undoNote], "";
-        state = rig.printout();
+        state = print();
         if (state != before || undoing.reply.status() != "committed") {
             return fmt::format("The undo failed: {}\n{}\n--{}\n{}", undoing.reply.text,
                                wordsOf(preview), undoing.preview ? wordsOf(*undoing.preview) : "",
@@ -267,12 +267,14 @@ private slots:
              tally.committed < wanted && faults < 10; ++seed) {
             RandomSchema schema(rig.engine(), seed);
             rig.reset(schema.script());
-            Printout state = rig.printout();
+            const auto print = rig.printer();
+            Printout state = print();
             for (int i = 0; i < 25 && tally.committed < wanted; ++i) {
                 std::string sql;
                 const std::string before = textOf(state);
                 WriteRig::Waiting write = sendNext(rig, schema, i % 10 == 9, sql);
-                if (const std::string fault = tryOne(rig, write, state, tally); !fault.empty()) {
+                if (const std::string fault = tryOne(rig, write, print, state, tally);
+                    !fault.empty()) {
                     ++faults;
                     fmt::print(
                         "FAULT at seed {}, write {}: {}\n{}\nBefore:\n{}{}\n", seed, i, sql, fault,

@@ -61,6 +61,23 @@ PrintingSql printingSql(const std::string &engine)
             "(SELECT IFNULL(JSON_ARRAYAGG(JSON_ARRAY({1})), '[]') FROM `{0}`)"};
 }
 
+Printout filled(Printout tables, const Json &contents)
+{
+    size_t place = 0;
+    for (auto &[name, table] : tables) {
+        for (const Json &cells : contents.at(++place)) {
+            PrintedRow &row = table.rows.emplace_back();
+            for (const Json &cell : cells)
+                row.push_back(
+                    cell.is_null()
+                        ? std::nullopt
+                        : std::optional(cell.is_string() ? cell.get<std::string>() : cell.dump()));
+        }
+        std::ranges::sort(table.rows);
+    }
+    return tables;
+}
+
 WriteDesk::Reply replyTo(WriteRig::Waiting &write)
 {
     const auto replied = std::make_shared<std::promise<std::string>>();
@@ -192,7 +209,7 @@ void WriteRig::connectTo(const std::string &dsn)
     m_server = std::make_unique<TestServer>(dsn);
 }
 
-Printout WriteRig::printout() const
+std::function<Printout()> WriteRig::printer() const
 {
     const PrintingSql sql = printingSql(m_engine);
     Printout tables;
@@ -206,24 +223,12 @@ Printout WriteRig::printout() const
     for (const auto &[table, list] : expressions)
         queries.push_back("',', " + fmt::format(fmt::runtime(sql.rows), table, joined(list)));
     const std::string all = joined(queries) + ", ']'";
-    const Json contents = Json::parse(
-        run(m_engine == "sqlite"
-                ? fmt::format("SELECT printf('{}', {})",
-                              replaced(std::string(2 * queries.size(), '#'), "#", "%s"), all)
-                : "SELECT concat(" + all + ")"));
-    size_t place = 0;
-    for (auto &[name, table] : tables) {
-        for (const Json &cells : contents.at(++place)) {
-            PrintedRow &row = table.rows.emplace_back();
-            for (const Json &cell : cells)
-                row.push_back(
-                    cell.is_null()
-                        ? std::nullopt
-                        : std::optional(cell.is_string() ? cell.get<std::string>() : cell.dump()));
-        }
-        std::ranges::sort(table.rows);
-    }
-    return tables;
+    const std::string query =
+        m_engine == "sqlite"
+            ? fmt::format("SELECT printf('{}', {})",
+                          replaced(std::string(2 * queries.size(), '#'), "#", "%s"), all)
+            : "SELECT concat(" + all + ")";
+    return [this, tables, query] { return filled(tables, Json::parse(run(query))); };
 }
 
 WriteRig::Waiting WriteRig::ask(const std::string &sql, const Json &params) const

@@ -62,7 +62,9 @@ public:
     [[nodiscard]] std::unique_ptr<Session> beginRival(const std::string &sql) const;
     // From now until reset(), the server signs in as "clerk", who has no rights yet.
     void useClerk();
-    [[nodiscard]] Printout printout() const;
+    [[nodiscard]] Printout printout() const { return printer()(); }
+    // Quicker, for as long as the tables keep their columns.
+    [[nodiscard]] std::function<Printout()> printer() const;
 
     [[nodiscard]] Waiting ask(const std::string &sql, const Json &params = Json::array()) const;
     [[nodiscard]] Waiting ask(const std::vector<std::string> &statements) const;
