@@ -68,9 +68,11 @@ public:
         for (size_t i = 0; i < m_statements.size(); ++i) {
             const auto witness = [&](const sql::Admitted &statement, RowSink &sink,
                                      Session &session, const Limits &limits) {
-                if (m_expectations[i].rows() == Expectation::Rows::Unknown)
+                const Expectation::Rows rows = m_expectations[i].rows();
+                if (rows == Expectation::Rows::Unknown)
                     recorder.giveUp("Its rows are not known.");
-                if (m_expectations[i].rows() != Expectation::Rows::Shown || approval.takesAnyRows)
+                recorder.trustViews(rows == Expectation::Rows::Shown);
+                if (rows != Expectation::Rows::Shown || approval.takesAnyRows)
                     return recorder.record(statement, sink, session, limits);
                 recorder.bench().use(session, limits, statement.params);
                 return runAsShown(i, statement, sink, recorder);
@@ -83,6 +85,14 @@ public:
                 written.error().message.insert(0, fmt::format("Statement {}: ", i + 1));
             RETURN_IF_FAILED(written);
             results.push_back(std::move(*written));
+        }
+        RETURN_IF_FAILED(recorder.rehearseUndo());
+        if (m_promisedUndo && !recorder.whyNoUndo().empty()) {
+            m_whyNoUndo = recorder.whyNoUndo();
+            m_whyAskedAgain = "you were told that it could be undone, and it cannot";
+            const Error broken{Error::Code::Conflict, "It turned out to have no undo."};
+            (*transaction)->rollBack(broken);
+            return fail(broken);
         }
         RETURN_IF_FAILED(recorder.commit());
         return results;
@@ -145,11 +155,6 @@ private:
             return notAsShown();
         }
         recorder.add(*forecast);
-        if (m_promisedUndo && !recorder.whyNoUndo().empty()) {
-            m_whyNoUndo = recorder.whyNoUndo();
-            m_whyAskedAgain = "you were told that it could be undone, and it cannot";
-            return fail(Error::Code::Conflict, "It turned out to have no undo. {}", m_whyNoUndo);
-        }
         return observation->affected;
     }
 

@@ -284,6 +284,20 @@ Result<Cascades> followCascades(Workbench &bench, DerivedRows &rows, const Event
     return cascades;
 }
 
+std::string possibleCascadesWarning(const TableFacts &parent, const Events &events)
+{
+    std::vector<std::string> names;
+    for (const Referrer &referrer : parent.referrers) {
+        if (mayCascade(referrer, events) && !contains(names, referrer.table.name))
+            names.push_back(referrer.table.name);
+    }
+    return names.empty()
+               ? ""
+               : fmt::format(
+                     "Foreign keys may also delete or update rows of {}, and go on from there.",
+                     joined(names));
+}
+
 Result<std::string> whyCascadesAreHidden(Workbench &bench, const TableFacts &parent,
                                          const Events &events)
 {

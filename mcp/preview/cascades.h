@@ -21,6 +21,9 @@ struct Cascades {
                                               const Events &events,
                                               const std::function<bool(const RowId &)> &isGone);
 
+// For a statement whose rows are not known; empty if nothing cascades.
+[[nodiscard]] std::string possibleCascadesWarning(const TableFacts &parent, const Events &events);
+
 // Why this account cannot see every row that `events` in `parent` could cascade to; else empty.
 [[nodiscard]] Result<std::string> whyCascadesAreHidden(Workbench &bench, const TableFacts &parent,
                                                        const Events &events);

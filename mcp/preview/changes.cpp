@@ -57,28 +57,37 @@ std::optional<RowId> idOf(const TableFacts *table, const Data &row)
 }
 
 std::string matchesAny(Workbench &bench, const TableFacts &table, const ColumnList &columns,
-                       std::span<const Data *const> rows, std::string_view alias)
+                       Batch rows, std::string_view alias)
 {
+    // On SQLite a key may tell apart what its column's collation does not.
+    const auto key = std::ranges::find(table.uniqueKeys, columns, &UniqueKey::columns);
+    std::vector<std::string> names;
+    for (size_t i = 0; i < columns.size(); ++i) {
+        const bool hasOwn = key != table.uniqueKeys.end() && !key->collations[i].empty();
+        names.push_back(bench.names(table, {columns[i]}, alias)
+                        + (hasOwn ? " COLLATE " + bench.quote(key->collations[i]) : ""));
+    }
     const bool isSingle = columns.size() == 1;
     std::vector<std::string> choices;
     for (const Data *row : rows) {
         std::vector<std::string> terms;
-        for (const size_t i : columns) {
-            const std::string value = bench.rules().literal(bench, (*row)[i], table.columns[i]);
-            terms.push_back(isSingle ? value : bench.names(table, {i}, alias) + " = " + value);
+        for (size_t i = 0; i < columns.size(); ++i) {
+            const std::string value =
+                bench.rules().literal(bench, (*row)[columns[i]], table.columns[columns[i]]);
+            terms.push_back(isSingle ? value : names[i] + " = " + value);
         }
         choices.push_back(joined(terms, " AND "));
     }
-    return isSingle ? fmt::format("{} IN ({})", bench.names(table, columns, alias), joined(choices))
+    return isSingle ? fmt::format("{} IN ({})", names.front(), joined(choices))
                     : "(" + joined(choices, " OR ") + ")";
 }
 
-std::vector<std::span<const Data *const>> inBatches(std::span<const Data *const> rows)
+std::vector<Batch> inBatches(Batch rows)
 {
-    // SQLite nests an expression at most 1,000 deep, and takes 32,766 parameters.
-    constexpr size_t maxRows = 500;
-    constexpr size_t maxBytes = 1 << 20;
-    std::vector<std::span<const Data *const>> batches;
+    // SQLite takes 32,766 parameters, and a CASE is searched from its start for each row.
+    constexpr size_t maxRows = 200;
+    constexpr size_t maxBytes = 256 << 10;
+    std::vector<Batch> batches;
     while (!rows.empty()) {
         size_t count = 1;
         for (size_t bytes = bytesOf(*rows[0]); count < std::min(rows.size(), maxRows); ++count) {
@@ -125,8 +134,7 @@ Result<std::vector<Data>> rowsNow(Workbench &bench, std::span<const Change> chan
 }
 
 Result<> findReferringRows(Workbench &bench, const TableFacts &parent, const Referrer &referrer,
-                           const TableFacts &child, std::span<const Data *const> parents,
-                           const OnReferringRow &onRow)
+                           const TableFacts &child, Batch parents, const OnReferringRow &onRow)
 {
     const Result<ColumnList> own = child.columnsNamed(referrer.columns);
     RETURN_IF_FAILED(own);

@@ -20,6 +20,7 @@ struct Change : RowChange {
 };
 
 using Changes = std::vector<Change>;
+using Batch = std::span<const Data *const>;
 using RowId = std::pair<const TableFacts *, std::string>;
 
 // The kinds of change that a table undergoes.
@@ -38,11 +39,10 @@ struct Events {
 
 // The condition that `columns` hold the values of one of `rows`.
 [[nodiscard]] std::string matchesAny(Workbench &bench, const TableFacts &table,
-                                     const ColumnList &columns, std::span<const Data *const> rows,
+                                     const ColumnList &columns, Batch rows,
                                      std::string_view alias = {});
 // As many rows at a time as one statement should name.
-[[nodiscard]] std::vector<std::span<const Data *const>>
-inBatches(std::span<const Data *const> rows);
+[[nodiscard]] std::vector<Batch> inBatches(Batch rows);
 
 // For each change, the row that is now where the change leaves its own; empty if there is none, or
 // its key is not known. For a deleted row that is its old key, unless another change takes that.
@@ -53,7 +53,6 @@ inBatches(std::span<const Data *const> rows);
 using OnReferringRow = std::function<void(const std::string &parentKey, Data row)>;
 [[nodiscard]] Result<> findReferringRows(Workbench &bench, const TableFacts &parent,
                                          const Referrer &referrer, const TableFacts &child,
-                                         std::span<const Data *const> parents,
-                                         const OnReferringRow &onRow);
+                                         Batch parents, const OnReferringRow &onRow);
 
 } // namespace countersign

@@ -3,15 +3,6 @@
 #include "mcp/base/text.h"
 
 namespace countersign {
-namespace {
-
-bool isPlainInsert(const WriteAnalysis &write)
-{
-    return write.dml.kind == sql::Dml::Kind::Insert
-           && write.dml.onConflict == sql::Dml::OnConflict::Fail;
-}
-
-} // namespace
 
 void EarlierWrites::add(const Forecast &forecast)
 {
@@ -20,7 +11,7 @@ void EarlierWrites::add(const Forecast &forecast)
         forecast.isAvailable() && forecast.rows.isComplete && m_rows.size() <= maxKeptRows;
     m_mayChangeAnything |=
         !write || forecast.hasUnseenEffects || !write->table->whyOpaque.empty()
-        || (!forecast.isAvailable() && !isPlainInsert(*write) && !write->table->referrers.empty());
+        || (!forecast.isAvailable() && !write->isPlainInsert() && !write->table->referrers.empty());
     if (!write)
         return;
     if (!isListed) {
@@ -44,7 +35,7 @@ void EarlierWrites::add(const Forecast &forecast)
 Result<bool> EarlierWrites::changeWhatIsRead(Workbench &bench, const WriteAnalysis &write) const
 {
     const std::vector<std::string> names = write.namesRead();
-    if ((names.empty() && isPlainInsert(write)) || (m_tables.empty() && !m_mayChangeAnything))
+    if ((names.empty() && write.isPlainInsert()) || (m_tables.empty() && !m_mayChangeAnything))
         return false;
     if (m_mayChangeAnything)
         return true;
@@ -56,16 +47,15 @@ Result<bool> EarlierWrites::changeWhatIsRead(Workbench &bench, const WriteAnalys
             return true;
     }
     if (const auto own = m_tables.find(write.table);
-        own != m_tables.end() && !isPlainInsert(write)) {
+        own != m_tables.end() && !write.isPlainInsert()) {
         // A row that is new or updated may come to match. One that matches now is seen to later.
         const sql::Dml &dml = write.dml;
         const auto choosesBy = [&](size_t column) {
             const auto isInKey = [&](const UniqueKey &key) {
                 return contains(key.columns, column);
             };
-            return write.table->columns[column].isGenerated()
-                   || (dml.kind == sql::Dml::Kind::Insert
-                       && std::ranges::any_of(write.table->uniqueKeys, isInKey))
+            return (dml.kind == sql::Dml::Kind::Insert
+                    && std::ranges::any_of(write.table->uniqueKeys, isInKey))
                    || write.mentions(dml.where, column) || write.mentions(dml.references, column)
                    || write.mentions(dml.orderBy, column);
         };
@@ -93,7 +83,7 @@ bool EarlierWrites::changeRowsOf(const Forecast &forecast) const
     };
     return std::ranges::any_of(forecast.rows.kept, wasChanged)
            || std::ranges::any_of(forecast.cascades.searched, mayHaveGained)
-           || (!forecast.rows.isComplete && !isPlainInsert(*forecast.write)
+           || (!forecast.rows.isComplete && !forecast.write->isPlainInsert()
                && m_tables.contains(forecast.rows.table));
 }
 

@@ -63,7 +63,10 @@ void Expectation::learn(const Observation &observation, const ColumnList &shown)
         RowChange corrected = foreseen;
         for (const size_t i : shown) {
             if (foreseen.after[i].isKnown())
-                corrected.after[i] = stored[i];
+                corrected.after[i] =
+                    earlier == m_derivedAs.end() || foreseen.after[i] == stored[i]
+                        ? stored[i]
+                        : Datum{Datum::Kind::SetAtCommit, "another value each time"};
         }
         m_derivedAs[hashOf(corrected, shown)] = derived;
         m_storedValues[derived] = std::move(corrected.after);

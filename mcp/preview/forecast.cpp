@@ -86,7 +86,7 @@ Result<> deriveRows(Workbench &bench, const sql::Admitted &statement,
                     const ForecastOptions &options, Forecast &forecast)
 {
     WriteAnalysis &write = *forecast.write;
-    RETURN_IF_FAILED(write.screen(bench, statement.params));
+    const Result<> screened = write.screen(bench, statement.params);
     if (!write.writingFunction.empty()) {
         const std::string text =
             fmt::format("It calls {}(), which may change other rows.", write.writingFunction);
@@ -94,6 +94,15 @@ Result<> deriveRows(Workbench &bench, const sql::Admitted &statement,
         forecast.hasUnseenEffects = true;
         ruleOutUndo(forecast, text);
     }
+    if (write.events().inserts && !write.table->functionOfDefault.empty()) {
+        forecast.hasUnseenEffects = true;
+        ruleOutUndo(forecast,
+                    fmt::format("A default of {} calls {}(), which may change other rows.",
+                                write.table->title, write.table->functionOfDefault));
+    }
+    RETURN_IF_FAILED(screened);
+    if (!options.whyUnavailable.empty())
+        return obstacle("{}", options.whyUnavailable);
     if (const std::vector<std::string> names = write.namesRead();
         options.distrustsViews && !names.empty()) {
         const Result<bool> readsView = bench.rules().hasView(bench, names);
@@ -140,6 +149,12 @@ Result<> noteCascades(Workbench &bench, Forecast &forecast)
     if (!cascades.whyUnknown.empty() && !contains(forecast.warnings, cascades.whyUnknown))
         forecast.warnings.push_back(cascades.whyUnknown);
     forecast.hasUnseenEffects |= !cascades.whyUnknown.empty();
+    const WriteAnalysis &write = *forecast.write;
+    if (write.dialect == sql::Dialect::MySql && write.dml.kind == sql::Dml::Kind::Update
+        && write.table->key.empty())
+        forecast.warnings.push_back(
+            fmt::format("{} has no key, so its new values cannot be checked before the commit.",
+                        write.table->title));
     ruleOutUndo(forecast, whyRowsHaveNoUndo(bench, forecast));
     ruleOutUndo(forecast, cascades.whyUnknown);
     ruleOutUndo(forecast, cascades.whyNoUndo);
@@ -154,8 +169,6 @@ Result<> fillForecast(Workbench &bench, const sql::Admitted &statement,
     forecast.write = std::move(*write);
     RETURN_IF_FAILED(
         noteHazards(bench, forecast, *forecast.write->table, forecast.write->events(), false));
-    if (!options.whyUnavailable.empty())
-        return obstacle("{}", options.whyUnavailable);
     RETURN_IF_FAILED(deriveRows(bench, statement, options, forecast));
     return noteCascades(bench, forecast);
 }
@@ -171,18 +184,14 @@ std::string reasonFrom(const Error &error, const Limits &limits)
 
 } // namespace
 
-bool Forecast::needsReturnedKeys() const
-{
-    return std::ranges::any_of(rows.kept, [](const Change &change) {
-        return change.isInsert() && !change.table->key.empty() && !idOf(change.table, change.after);
-    });
-}
-
 Result<Forecast> forecastOf(Workbench &bench, const sql::Admitted &statement,
                             const ForecastOptions &options)
 {
     Forecast forecast;
+    const auto start = Limits::Clock::now();
     const Result<> filled = fillForecast(bench, statement, options, forecast);
+    if (!bench.isPreview())
+        bench.extendLimitsBy(Limits::Clock::now() - start);
     if (filled)
         return forecast;
     const Error &error = filled.error();
@@ -192,6 +201,11 @@ Result<Forecast> forecastOf(Workbench &bench, const sql::Admitted &statement,
     forecast.rows = {};
     forecast.ownCount = 0;
     forecast.cascades = {};
+    if (const WriteAnalysis *write = forecast.write.get()) {
+        if (std::string warning = possibleCascadesWarning(*write->table, write->events());
+            !warning.empty())
+            forecast.warnings.insert(forecast.warnings.begin(), std::move(warning));
+    }
     if (!forecast.waitsForEarlier)
         ruleOutUndo(forecast, "Its rows are not known.");
     return forecast;

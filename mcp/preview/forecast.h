@@ -21,8 +21,6 @@ struct Forecast {
 
     [[nodiscard]] bool isAvailable() const { return whyUnavailable.empty(); }
     [[nodiscard]] std::span<Change> own() { return std::span(rows.kept).first(ownCount); }
-    // Whether it inserts rows whose keys only the database can tell.
-    [[nodiscard]] bool needsReturnedKeys() const;
 };
 
 struct ForecastOptions {

@@ -1,26 +1,22 @@
 #include "mcp/base/text.h"
 #include "mcp/preview/derivation.h"
-
-#include <set>
+#include "mcp/preview/new_rows.h"
 
 namespace countersign {
 namespace {
 
 using OnConflict = sql::Dml::OnConflict;
 
-// The new rows become the CTE cs_new: cs_n is a row's number, and cs_I_0 the value for column I.
-// What an upsert does to existing rows is then an update or a delete that joins it.
+// What an upsert does to existing rows is an update or a delete that joins the new ones.
 class InsertDerivation {
 public:
-    InsertDerivation(Workbench &bench, WriteAnalysis &write)
-        : m_bench(bench), m_write(write), m_dml(write.dml), m_table(*write.table)
+    InsertDerivation(Workbench &bench, WriteAnalysis &write, const NewRows &newRows)
+        : m_bench(bench), m_write(write), m_dml(write.dml), m_table(*write.table), m_new(newRows)
     {
     }
 
     Result<DerivedRows> run()
     {
-        RETURN_IF_FAILED(findGivenColumns());
-        defineNewRows();
         DerivedRows rows{&m_table, allColumns(m_table)};
         Result<std::vector<std::string>> conflicts = conflictConditions();
         RETURN_IF_FAILED(conflicts);
@@ -33,9 +29,9 @@ public:
                                           targetInFrom(m_bench, m_write), conflict);
         }
         RETURN_IF_FAILED(
-            m_bench.stream(fmt::format("{} SELECT * FROM cs_new WHERE {}{}", m_with, isInserted,
-                                       m_dml.rows.empty() ? "" : " ORDER BY cs_n"),
-                           [&](Data cells) { rows.add({{}, rowOf(cells)}); }));
+            m_bench.stream(fmt::format("{} SELECT * FROM cs_new WHERE {}{}", m_new.with(),
+                                       isInserted, m_dml.rows.empty() ? "" : " ORDER BY cs_n"),
+                           [&](Data cells) { rows.add({{}, m_new.rowOf(cells)}); }));
         if (m_dml.skipsBadRows)
             RETURN_IF_FAILED(screenSkippedRows(rows));
         if (rows.deleted && rows.isComplete)
@@ -44,110 +40,6 @@ public:
     }
 
 private:
-    Result<> findGivenColumns()
-    {
-        const size_t width =
-            m_dml.rows.empty() ? m_dml.queryItems.size() : m_dml.rows.front().size();
-        if (m_dml.columns) {
-            Result<ColumnList> named = m_table.columnsNamed(*m_dml.columns);
-            RETURN_IF_FAILED(named);
-            m_given = std::move(*named);
-        } else {
-            std::ranges::copy_if(allColumns(m_table), std::back_inserter(m_given),
-                                 [this](size_t i) { return m_table.columns[i].isListed; });
-            if (!m_dml.rows.empty() || width > 0)
-                m_given.resize(std::min(width, m_given.size()));
-        }
-        const auto fits = [this](const auto &row) { return row.size() == m_given.size(); };
-        if (!std::ranges::all_of(m_dml.rows, fits) || (width > 0 && width != m_given.size()))
-            return obstacle("Its values do not pair with the columns of {}.", m_table.title);
-        return {};
-    }
-
-    // The expression, or NULL where the value is fixed without it.
-    std::string noteValue(size_t row, size_t place, sql::Span expression)
-    {
-        const size_t column = m_given[place];
-        const auto fixed = NewValue::fixedBy(m_write, expression, m_table.columns[column]);
-        if (!fixed)
-            return m_write.excerpts(expression);
-        m_fixed[row].emplace_back(column, *fixed);
-        if (!fixed->isKnown() && m_write.tokens[expression.first].isWord("default"))
-            m_defaulted.insert(column);
-        if (!fixed->isKnown())
-            m_unknown.insert(column);
-        return "NULL";
-    }
-
-    std::string givenRows()
-    {
-        m_fixed.resize(std::max<size_t>(m_dml.rows.size(), 1));
-        for (size_t i = 0; i < m_dml.queryItems.size(); ++i) {
-            if (noteValue(0, i, m_dml.queryItems[i]) == "NULL")
-                m_write.excerpts.replace(m_dml.queryItems[i], "NULL");
-        }
-        if (m_dml.rows.empty())
-            return m_write.excerpts(m_dml.query);
-        std::vector<std::string> rows;
-        for (const auto &row : m_dml.rows) {
-            std::vector<std::string> cells;
-            for (size_t i = 0; i < row.size(); ++i)
-                cells.push_back(m_bench.rules().carrier(noteValue(rows.size(), i, row[i]),
-                                                        m_table.columns[m_given[i]]));
-            cells.push_back(std::to_string(rows.size()));
-            rows.push_back(
-                fmt::format("{}({})", m_bench.rules().spelling().rowPrefix, joined(cells)));
-        }
-        return "VALUES " + joined(rows);
-    }
-
-    void defineNewRows()
-    {
-        std::vector<std::string> names;
-        std::vector<std::string> items{m_dml.rows.empty() ? "0 AS cs_n" : "cs_n"};
-        for (const size_t column : m_given) {
-            names.push_back(fmt::format("cs_{}", column));
-            const NewValue &value = m_values.emplace_back(m_bench, m_table, column, names.back());
-            for (size_t i = 0; i < value.items().size(); ++i)
-                items.push_back(fmt::format("{} AS cs_{}_{}", value.items()[i], column, i));
-        }
-        if (!m_dml.rows.empty())
-            names.emplace_back("cs_n");
-        m_with = fmt::format("{} cs_given({}) AS ({}), cs_new AS (SELECT {} FROM cs_given)",
-                             m_dml.with.empty() ? "WITH" : m_write.excerpts(m_dml.with) + ",",
-                             joined(names), givenRows(), joined(items));
-        for (size_t i = 0; i < m_table.columns.size(); ++i) {
-            m_defaults.push_back(NewValue::defaultOf(m_table.columns[i]));
-            if (!contains(m_given, i) && !m_defaults.back().isKnown()) {
-                m_unknown.insert(i);
-                m_defaulted.insert(i);
-            }
-        }
-    }
-
-    Data rowOf(Data &cells) const
-    {
-        Data row = m_defaults;
-        size_t at = 1;
-        for (const NewValue &value : m_values)
-            row[value.column()] = value.take(cells, at);
-        for (const auto &[column, fixed] : m_fixed.at(toInteger(cells[0].text).value_or(0)))
-            row[column] = fixed;
-        for (const size_t i : m_given) {
-            const ColumnFacts &column = m_table.columns[i];
-            const bool isCounted = column.filling == ColumnFacts::Filling::Counter
-                                   && m_bench.rules().asksForCounter(row[i]);
-            row[i] = isCounted ? m_defaults[i] : unlessRefusedNull(std::move(row[i]), column);
-        }
-        return row;
-    }
-
-    std::string newValueOf(size_t column) const
-    {
-        return contains(m_given, column) ? fmt::format("cs_new.cs_{}_0", column)
-                                         : m_bench.rules().carrier("NULL", m_table.columns[column]);
-    }
-
     bool isArbiter(const UniqueKey &key) const
     {
         if (!m_dml.conflictConstraint.empty())
@@ -164,21 +56,9 @@ private:
         for (const UniqueKey &key : m_table.uniqueKeys) {
             if (m_dml.onConflict == OnConflict::Fail || !isArbiter(key))
                 continue;
-            const auto isLeftOut = [this](size_t i) {
-                const ColumnFacts &column = m_table.columns[i];
-                const bool isFresh =
-                    column.filling == ColumnFacts::Filling::Counter
-                    || lowered(column.defaultValue).find("uuid") != std::string::npos;
-                return !contains(m_given, i) && (isFresh || m_defaults[i].isNull());
-            };
-            if (key.isPlain && std::ranges::any_of(key.columns, isLeftOut))
-                continue;
             const auto isUnknown = [this](size_t i) {
-                const ColumnFacts &column = m_table.columns[i];
-                const bool isCounted =
-                    column.filling == ColumnFacts::Filling::Counter && m_defaulted.contains(i);
-                return (m_unknown.contains(i) && !isCounted)
-                       || m_bench.rules().conversion("", column).isExact == "FALSE";
+                return !m_new.isFreshWhereUnknown(i)
+                       || m_bench.rules().conversion("", m_table.columns[i]).isExact == "FALSE";
             };
             if (!key.isPlain || std::ranges::any_of(key.columns, isUnknown))
                 return obstacle(
@@ -198,7 +78,7 @@ private:
         std::vector<std::string> areGiven;
         for (size_t i = 0; i < key.columns.size(); ++i) {
             const size_t column = key.columns[i];
-            std::string value = newValueOf(column);
+            std::string value = m_new.valueOf(column);
             if (m_table.columns[column].filling == ColumnFacts::Filling::Counter
                 && m_bench.rules().asksForCounter({Datum::Kind::Number, "0"}))
                 value = fmt::format("NULLIF({}, 0)", value);
@@ -218,7 +98,8 @@ private:
 
     Result<> refuseIfFound(std::string_view clauses, std::string_view why)
     {
-        const auto found = m_bench.number(fmt::format("{} SELECT 1 {} LIMIT 1", m_with, clauses));
+        const auto found =
+            m_bench.number(fmt::format("{} SELECT 1 {} LIMIT 1", m_new.with(), clauses));
         RETURN_IF_FAILED(found);
         return *found == 0 ? Result<>() : obstacle("{}", why);
     }
@@ -240,7 +121,7 @@ private:
     {
         for (size_t i = span.first; i < span.end; ++i) {
             const auto value = newValueAt(i);
-            if (value && m_unknown.contains(value->first))
+            if (value && m_new.isUnknown(value->first))
                 return true;
         }
         return false;
@@ -248,7 +129,7 @@ private:
 
     Result<> addConflicting(const std::vector<std::string> &conflicts, DerivedRows &rows)
     {
-        Selection selection{.with = m_with,
+        Selection selection{.with = m_new.with(),
                             .from = "cs_new, " + targetInFrom(m_bench, m_write),
                             .where = joined(conflicts, " OR "),
                             .alias = m_write.alias(m_bench),
@@ -272,7 +153,7 @@ private:
         RETURN_IF_FAILED(screenKeyUpdates(selection));
         for (size_t i = m_dml.assignments.front().value.first; i < m_write.tokens.size(); ++i) {
             if (const auto value = newValueAt(i))
-                m_write.excerpts.replace({i, value->second}, newValueOf(value->first));
+                m_write.excerpts.replace({i, value->second}, m_new.valueOf(value->first));
         }
         if (usesUnknown(m_dml.where))
             return obstacle("Its condition uses a value that is set only at the commit.");
@@ -325,8 +206,8 @@ private:
             std::vector<std::string> areGiven;
             std::vector<std::string> areEqual;
             for (size_t i = 0; i < own->size(); ++i) {
-                const std::string value = newValueOf((*own)[i]);
-                areGiven.push_back(m_unknown.contains((*own)[i]) ? "TRUE" : value + " IS NOT NULL");
+                const std::string value = m_new.valueOf((*own)[i]);
+                areGiven.push_back(m_new.isUnknown((*own)[i]) ? "TRUE" : value + " IS NOT NULL");
                 areEqual.push_back(m_bench.quote(key.targetColumns[i]) + " = " + value);
             }
             RETURN_IF_FAILED(refuseIfFound(
@@ -363,20 +244,16 @@ private:
     WriteAnalysis &m_write;
     const sql::Dml &m_dml;
     const TableFacts &m_table;
-    ColumnList m_given;
-    std::vector<NewValue> m_values;
-    std::vector<std::vector<std::pair<size_t, Datum>>> m_fixed; // For each row of VALUES.
-    Data m_defaults;
-    std::set<size_t> m_unknown;   // Set at the commit, in some row.
-    std::set<size_t> m_defaulted; // Of those, by their default.
-    std::string m_with;
+    const NewRows &m_new;
 };
 
 } // namespace
 
 Result<DerivedRows> deriveInsert(Workbench &bench, WriteAnalysis &write)
 {
-    return InsertDerivation(bench, write).run();
+    const Result<NewRows> newRows = NewRows::of(bench, write);
+    RETURN_IF_FAILED(newRows);
+    return InsertDerivation(bench, write, *newRows).run();
 }
 
 } // namespace countersign

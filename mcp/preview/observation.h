@@ -21,8 +21,4 @@ struct Observation {
                                                 Forecast &forecast, RowSink &sink,
                                                 bool mayRunDeferred);
 
-// The rows that the transaction has changed so far, by cascades too; 0 where the engine cannot
-// tell.
-[[nodiscard]] Result<long long> countAllChanges(Workbench &bench);
-
 } // namespace countersign

@@ -74,7 +74,8 @@ struct TableFacts {
     std::string whyUnreadable;      // A SELECT may not show the rows that a write meets or leaves.
     std::string whyReferrersUnknown;
     std::string whyNoUndo;
-    bool hidesRows = false; // From this account, though not from foreign and unique keys.
+    std::string functionOfDefault; // One that may change other rows.
+    bool hidesRows = false;        // From this account, though not from foreign and unique keys.
     bool isTransactional = true;
     bool isPartitioned = false;
     bool mayInsert = true;

@@ -52,19 +52,22 @@ Result<> checkLimitIsDecided(Workbench &bench, const TableFacts &table, const Se
     return {};
 }
 
-Result<> checkJoinIsUnambiguous(Workbench &bench, const TableFacts &table,
-                                const Selection &selection)
+Result<bool> findsRowTwice(Workbench &bench, const TableFacts &table, const Selection &selection)
 {
     RETURN_IF_FAILED(requireIdentity(table, "the rows that its join finds"));
-    const Result<long long> isAmbiguous =
-        bench.number(fmt::format("{} GROUP BY {} HAVING count(*) > 1 LIMIT 1", selection.query("1"),
-                                 identityOf(table, selection.alias)));
-    RETURN_IF_FAILED(isAmbiguous);
-    if (*isAmbiguous != 0)
-        return obstacle("Its join matches a row of {} more than once, so the database is free to "
-                        "pick the new values.",
-                        table.title);
-    return {};
+    return bench
+        .number(fmt::format("{} GROUP BY {} HAVING count(*) > 1 LIMIT 1", selection.query("1"),
+                            identityOf(table, selection.alias)))
+        .map([](long long found) { return found != 0; });
+}
+
+// The same rows, each once, and with the other tables out of reach.
+Selection withoutJoin(Selection join, const TableFacts &table, std::string from, std::string alias)
+{
+    const std::string with = std::exchange(join.with, {});
+    const std::string where = fmt::format("({}) IN ({})", identityOf(table, alias),
+                                          join.query(identityOf(table, join.alias)));
+    return {with, std::move(from), where, std::move(alias)};
 }
 
 // With no `values`, the rows are deleted.
@@ -132,8 +135,9 @@ Result<> addUpdates(Workbench &bench, const WriteAnalysis &write, Selection sele
                     const std::function<bool(sql::Span)> &isUnknown, DerivedRows &rows)
 {
     const TableFacts &table = *rows.table;
-    if (selection.isJoined)
-        RETURN_IF_FAILED(checkJoinIsUnambiguous(bench, table, selection));
+    const Result<bool> isAmbiguous =
+        selection.isJoined ? findsRowTwice(bench, table, selection) : false;
+    RETURN_IF_FAILED(isAmbiguous);
     std::vector<NewValue> values;
     for (size_t i = 0; i < table.columns.size(); ++i) {
         const ColumnFacts &column = table.columns[i];
@@ -155,7 +159,18 @@ Result<> addUpdates(Workbench &bench, const WriteAnalysis &write, Selection sele
         else
             values.emplace_back(bench, table, i, expressionOf(write, assignment));
     }
-    return addMatched(bench, rows.updated.emplace(std::move(selection)), values, rows);
+    if (!*isAmbiguous)
+        return addMatched(bench, rows.updated.emplace(std::move(selection)), values, rows);
+    // It makes no difference which match is taken, if the values compile without the other tables.
+    if (write.dml.kind == sql::Dml::Kind::Update) {
+        rows.updated = withoutJoin(selection, table, targetInFrom(bench, write), selection.alias);
+        if (Result<> added = addMatched(bench, *rows.updated, values, rows);
+            added || added.error().code != Error::Code::Database)
+            return added;
+    }
+    return obstacle("Its join matches a row of {} more than once, so the database is free to pick "
+                    "the new values.",
+                    table.title);
 }
 
 Result<> addDeletes(Workbench &bench, Selection selection, DerivedRows &rows)
@@ -164,12 +179,8 @@ Result<> addDeletes(Workbench &bench, Selection selection, DerivedRows &rows)
     // A join may find a row many times.
     if (selection.isJoined) {
         RETURN_IF_FAILED(requireIdentity(table, "the rows that its join finds"));
-        const std::string with = std::exchange(selection.with, {});
-        selection = {.with = with,
-                     .from = table.sqlName + " AS cs_row",
-                     .where = fmt::format("({}) IN ({})", identityOf(table, "cs_row"),
-                                          selection.query(identityOf(table, selection.alias))),
-                     .alias = "cs_row"};
+        selection =
+            withoutJoin(std::move(selection), table, table.sqlName + " AS cs_row", "cs_row");
     }
     return addMatched(bench, rows.deleted.emplace(std::move(selection)), {}, rows);
 }

@@ -34,6 +34,9 @@ public:
     [[nodiscard]] Session &session() const { return *m_session; }
     [[nodiscard]] const Limits &limits() const { return m_limits; }
 
+    // So that finding a statement's rows takes none of the time that it has to write them.
+    void extendLimitsBy(Limits::Clock::duration time) { m_limits.start += time; }
+
     // It lasts as long as the workbench.
     [[nodiscard]] Result<const TableFacts *> table(const TableName &name);
 

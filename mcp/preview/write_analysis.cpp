@@ -113,18 +113,16 @@ Result<> WriteAnalysis::findTarget(Workbench &bench)
 
 Result<> WriteAnalysis::screen(Workbench &bench, const std::vector<sql::Value> &params)
 {
-    const bool isPlainInsert =
-        dml.kind == Dml::Kind::Insert && dml.onConflict == Dml::OnConflict::Fail;
+    RETURN_IF_FAILED(rateTokens(bench, params));
     for (const std::string &why : {table->whyOpaque, dml.obstacle,
                                    dml.kind == Dml::Kind::Delete ? "" : table->whyConflictsOpaque,
-                                   isPlainInsert ? "" : table->whyUnreadable}) {
+                                   isPlainInsert() ? "" : table->whyUnreadable}) {
         if (!why.empty())
             return obstacle("{}", why);
     }
     if (dml.onConflict != Dml::OnConflict::Fail && table->hidesRows)
         return obstacle("Row security may hide the rows of {} that it conflicts with.",
                         table->title);
-    RETURN_IF_FAILED(rateTokens(bench, params));
     RETURN_IF_FAILED(screenSelection());
     RETURN_IF_FAILED(screenAssignmentOrder());
     return screenOwnSubqueries(bench);
@@ -204,13 +202,17 @@ Result<> WriteAnalysis::screenSelection() const
 Result<> WriteAnalysis::screenAssignmentOrder() const
 {
     for (size_t i = 0; dialect == Dialect::MySql && i < assigned.size(); ++i) {
-        // In a joined update they run in no fixed order.
-        for (size_t other = 0; other < (dml.isJoined ? assigned.size() : i); ++other) {
-            if (other != i && mentions(dml.assignments[i].value, assigned[other])) {
+        for (const size_t column : allColumns(*table)) {
+            // In a joined update they run in no fixed order.
+            const auto end = dml.isJoined ? assigned.end() : assigned.begin() + i;
+            const bool mayBeNew =
+                table->columns[column].isGenerated()
+                    ? assigned.size() > 1
+                    : column != assigned[i] && std::find(assigned.begin(), end, column) != end;
+            if (mayBeNew && mentions(dml.assignments[i].value, column))
                 return obstacle(
                     "It reads {} after setting it, and this engine then reads the new value.",
-                    table->columns[assigned[other]].name);
-            }
+                    table->columns[column].name);
         }
     }
     return {};
@@ -270,6 +272,11 @@ Events WriteAnalysis::events() const
 {
     return {dml.kind == Dml::Kind::Insert, !dml.assignments.empty(),
             dml.kind == Dml::Kind::Delete || dml.onConflict == Dml::OnConflict::Replace, assigned};
+}
+
+bool WriteAnalysis::isPlainInsert() const
+{
+    return dml.kind == Dml::Kind::Insert && dml.onConflict == Dml::OnConflict::Fail;
 }
 
 bool WriteAnalysis::mentions(Span span, size_t column) const

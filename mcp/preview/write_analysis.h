@@ -17,6 +17,7 @@ public:
 
     [[nodiscard]] Stability stabilityOf(sql::Span span) const;
     [[nodiscard]] Events events() const;
+    [[nodiscard]] bool isPlainInsert() const;
     // Whether it names the column of its table there, other than through another table.
     [[nodiscard]] bool mentions(sql::Span span, size_t column) const;
     // Those that may stand for a table which it reads. Its own counts only if it is named again.

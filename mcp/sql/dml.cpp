@@ -238,6 +238,10 @@ private:
         parseReturning(); // SQLite has it here, and MariaDB last.
         if (accept("order") && accept("by"))
             m_dml.orderBy = takeUntil({"limit", "returning"});
+        for (const Span term : items(m_dml.orderBy)) {
+            if (m_tokens[term.first].kind == Token::Kind::Number)
+                m_dml.obstacle = "Its ORDER BY has a number in place of a column.";
+        }
         if (accept("limit"))
             m_dml.limit = takeUntil({"returning"});
         parseReturning();
@@ -349,8 +353,11 @@ private:
         m_at = query.end;
         std::vector<Span> found = items(list);
         const auto isStar = [this](Span item) { return m_tokens[item.end - 1].isSymbol('*'); };
-        return isSelect && isPlain && std::ranges::none_of(found, isStar) ? found
-                                                                          : std::vector<Span>();
+        if (!isSelect || !isPlain || std::ranges::count_if(found, isStar) > 1)
+            return {};
+        if (const auto star = std::ranges::find_if(found, isStar); star != found.end())
+            m_dml.starItem = star - found.begin();
+        return found;
     }
 
     void parseUpsert()

@@ -41,8 +41,9 @@ struct Dml {
 
     std::optional<std::vector<std::string>> columns; // Nothing: those of the table.
     std::vector<std::vector<Span>> rows;
-    Span query;                   // In place of `rows`.
-    std::vector<Span> queryItems; // If each stands alone for one column of `query`.
+    Span query;                     // In place of `rows`.
+    std::vector<Span> queryItems;   // If each stands alone for one column of `query`.
+    std::optional<size_t> starItem; // The one of them, if any, that stands for several.
     OnConflict onConflict = OnConflict::Fail;
     bool skipsBadRows = false; // IGNORE does so for more than conflicts.
     std::vector<std::string> conflictColumns;

@@ -72,60 +72,99 @@ ColumnList storedColumns(const TableFacts &table)
     return columns;
 }
 
-Result<> putBack(Workbench &bench, const TableFacts &table, std::span<const Data *const> rows)
+// An engine may find more rows equal than we do.
+Result<> writeAtMost(Workbench &bench, const TableFacts &table, size_t rows,
+                     const std::string &statement)
+{
+    const Result<long long> affected = bench.write(statement);
+    RETURN_IF_FAILED(affected);
+    if (std::cmp_greater(*affected, rows))
+        return obstacle("The undo would change rows of {} that the write did not.", table.title);
+    return {};
+}
+
+std::string reinsertion(Workbench &bench, const TableFacts &table, Batch rows)
 {
     const ColumnList columns = storedColumns(table);
     std::vector<std::string> values;
     for (const Data *row : rows)
         values.push_back("(" + literalsOf(bench, table, *row, columns) + ")");
-    RETURN_IF_FAILED(bench.write(
-        fmt::format("INSERT INTO {} ({}) {} VALUES {}", table.sqlName, bench.names(table, columns),
-                    bench.rules().spelling().insertOverride, joined(values))));
-    return {};
+    return fmt::format("INSERT INTO {} ({}) {} VALUES {}", table.sqlName,
+                       bench.names(table, columns), bench.rules().spelling().insertOverride,
+                       joined(values));
 }
 
-Result<> restore(Workbench &bench, const Change &change)
+// The rows share `columns`, and `keys` has each as it is now.
+std::string restoration(Workbench &bench, const TableFacts &table, const ColumnList &columns,
+                        Batch rows, Batch keys)
 {
-    const TableFacts &table = *change.table;
     std::vector<std::string> assignments;
-    for (const size_t i : storedColumns(table)) {
-        // Or it would be set to the present time.
-        if (change.before[i] != change.after[i] || table.columns[i].isSetOnUpdate)
-            assignments.push_back(bench.names(table, {i}) + " = "
-                                  + literalsOf(bench, table, change.before, {i}));
+    for (const size_t column : columns) {
+        std::string choices;
+        for (size_t i = 0; i + 1 < rows.size(); ++i) {
+            choices += fmt::format(" WHEN {} THEN {}",
+                                   matchesAny(bench, table, table.key, keys.subspan(i, 1)),
+                                   literalsOf(bench, table, *rows[i], {column}));
+        }
+        const std::string last = literalsOf(bench, table, *rows.back(), {column});
+        assignments.push_back(
+            bench.names(table, {column}) + " = "
+            + (choices.empty() ? last : fmt::format("CASE{} ELSE {} END", choices, last)));
     }
-    if (assignments.empty())
-        return {};
-    RETURN_IF_FAILED(
-        bench.write(fmt::format("UPDATE {} SET {} WHERE {}", table.sqlName, joined(assignments),
-                                matchesAny(bench, table, table.key, std::array{&change.after}))));
-    return {};
+    return fmt::format("UPDATE {} SET {} WHERE {}", table.sqlName, joined(assignments),
+                       matchesAny(bench, table, table.key, keys));
 }
+
+// With those that would else be set to the present time.
+ColumnList columnsToRestore(const Change &change)
+{
+    ColumnList columns = storedColumns(*change.table);
+    std::erase_if(columns, [&](size_t i) {
+        return change.before[i] == change.after[i] && !change.table->columns[i].isSetOnUpdate;
+    });
+    return columns;
+}
+
+// Changes that one statement can take back together.
+struct UndoGroup {
+    enum class Kind { Inserted, Updated, Deleted };
+
+    Kind kind;
+    const TableFacts *table;
+    ColumnList columns;
+    size_t alone; // MySQL would find the later columns by a key that it has restored already.
+
+    auto operator<=>(const UndoGroup &) const = default;
+};
 
 Result<> takeBackRound(Workbench &bench, const Changes &step, const std::vector<size_t> &round)
 {
-    std::map<const TableFacts *, std::vector<const Data *>> inserted;
-    std::map<const TableFacts *, std::vector<const Data *>> deleted;
+    using Kind = UndoGroup::Kind;
+    std::map<UndoGroup, std::pair<std::vector<const Data *>, std::vector<const Data *>>> groups;
     for (const size_t i : round) {
         const Change &change = step[i];
-        if (change.isInsert())
-            inserted[change.table].push_back(&change.after);
-        else if (change.isDelete())
-            deleted[change.table].push_back(&change.before);
+        UndoGroup group{change.isInsert() ? Kind::Inserted : Kind::Deleted, change.table};
+        if (change.isUpdate())
+            group = {Kind::Updated, change.table, columnsToRestore(change),
+                     change.alters(change.table->key) ? i + 1 : 0};
+        if (change.followsParent || (change.isUpdate() && group.columns.empty()))
+            continue;
+        groups[group].first.push_back(change.isInsert() ? &change.after : &change.before);
+        groups[group].second.push_back(&change.after);
     }
-    for (const auto &[table, rows] : inserted) {
-        for (const auto batch : inBatches(rows))
+    for (const auto &[group, sides] : groups) {
+        const TableFacts &table = *group.table;
+        for (const Batch rows : inBatches(sides.first)) {
+            const Batch keys =
+                Batch(sides.second).subspan(rows.data() - sides.first.data(), rows.size());
             RETURN_IF_FAILED(
-                bench.write(fmt::format("DELETE FROM {} WHERE {}", table->sqlName,
-                                        matchesAny(bench, *table, table->key, batch))));
-    }
-    for (const size_t i : round) {
-        if (step[i].isUpdate() && !step[i].followsParent)
-            RETURN_IF_FAILED(restore(bench, step[i]));
-    }
-    for (const auto &[table, rows] : deleted) {
-        for (const auto batch : inBatches(rows))
-            RETURN_IF_FAILED(putBack(bench, *table, batch));
+                writeAtMost(bench, table, rows.size(),
+                            group.kind == Kind::Deleted ? reinsertion(bench, table, rows)
+                            : group.kind == Kind::Updated
+                                ? restoration(bench, table, group.columns, rows, keys)
+                                : fmt::format("DELETE FROM {} WHERE {}", table.sqlName,
+                                              matchesAny(bench, table, table.key, rows))));
+        }
     }
     return {};
 }
@@ -156,10 +195,26 @@ Result<Reversal> Reversal::of(Workbench &bench, std::string_view record)
                 return obstacle("{}", *why);
         }
     }
-    Reversal reversal;
-    reversal.m_changes = inverted(netChanges(*steps));
-    reversal.m_steps = std::move(*steps);
-    return reversal;
+    return Reversal(std::move(*steps));
+}
+
+Reversal::Reversal(UndoSteps steps)
+    : m_steps(std::move(steps)), m_changes(inverted(netChanges(m_steps)))
+{
+}
+
+bool Reversal::isSlow() const
+{
+    constexpr size_t manyStatements = 300;
+    size_t statements = 0;
+    for (const Changes &step : m_steps) {
+        statements += undoRounds(step).value_or(UndoRounds()).size()
+                      + std::ranges::count_if(step, [](const Change &change) {
+                            return change.isUpdate() && !change.followsParent
+                                   && change.alters(change.table->key);
+                        });
+    }
+    return statements > manyStatements;
 }
 
 Result<Changes> Reversal::laterChanges(Workbench &bench) const
@@ -212,6 +267,11 @@ Result<> Reversal::addNewReferrers(Workbench &bench, Changes &found) const
 
 Result<> Reversal::run(Workbench &bench) const
 {
+    const Result<Changes> later = laterChanges(bench);
+    RETURN_IF_FAILED(later);
+    if (!later->empty())
+        return fail(Error::Code::Conflict, "Other rows of {} stand in the way.",
+                    later->front().table->title);
     if (const std::string_view first = bench.rules().spelling().beforeUndo; !first.empty())
         RETURN_IF_FAILED(bench.write(first));
     for (auto step = m_steps.rbegin(); step != m_steps.rend(); ++step) {
@@ -221,6 +281,8 @@ Result<> Reversal::run(Workbench &bench) const
         for (const std::vector<size_t> &round : *rounds)
             RETURN_IF_FAILED(takeBackRound(bench, *step, round));
     }
+    if (const std::string_view last = bench.rules().spelling().runDeferred; !last.empty())
+        RETURN_IF_FAILED(bench.write(last));
     const Result<Changes> wrong = departuresFrom(bench, m_changes);
     RETURN_IF_FAILED(wrong);
     if (!wrong->empty())

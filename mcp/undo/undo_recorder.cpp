@@ -2,6 +2,7 @@
 
 #include "mcp/preview/hazards.h"
 #include "mcp/preview/observation.h"
+#include "mcp/undo/reversal.h"
 #include "mcp/undo/undo_order.h"
 #include "mcp/undo/undo_store.h"
 
@@ -51,11 +52,11 @@ Result<long long> UndoRecorder::record(const sql::Admitted &statement, RowSink &
     if (!m_whyNoUndo.empty())
         return session.write(statement, sink, limits);
     m_bench.use(session, limits, statement.params);
-    Result<Forecast> forecast = forecastOf(m_bench, statement, {.distrustsViews = true});
+    Result<Forecast> forecast = forecastOf(m_bench, statement, {.distrustsViews = !m_trustsViews});
     RETURN_IF_FAILED(forecast);
     if (!forecast->whyNoUndo.empty()) {
         giveUp(forecast->isAvailable() ? forecast->whyNoUndo : forecast->whyUnavailable);
-        return session.write(statement, sink, limits);
+        return session.write(statement, sink, m_bench.limits());
     }
     const Result<Observation> observation =
         runAndObserve(m_bench, statement, *forecast, sink, false);
@@ -65,6 +66,25 @@ Result<long long> UndoRecorder::record(const sql::Admitted &statement, RowSink &
     else
         add(*forecast);
     return observation->affected;
+}
+
+Result<> UndoRecorder::rehearseUndo()
+{
+    if (m_steps.empty())
+        return {};
+    return m_transaction.lend([this](Session &session, Limits limits) -> Result<> {
+        limits.start = Limits::Clock::now();
+        m_bench.use(session, limits);
+        const Reversal reversal(m_steps);
+        if (reversal.isSlow())
+            return {};
+        const Result<> undone = {}; // REHEARSE
+        if (!undone && !isObstacle(undone.error()) && undone.error().code != Error::Code::Conflict)
+            return undone;
+        if (!undone)
+            giveUp("The database would not take the old rows back. " + undone.error().message);
+        return {};
+    });
 }
 
 Result<> UndoRecorder::commit()

@@ -19,10 +19,15 @@ public:
     // Takes the rows of a statement that has run as foreseen.
     void add(Forecast &forecast);
     void giveUp(std::string_view why);
-    // A Transaction::Witness for statements whose rows nobody was shown.
+    // For a Transaction::Witness, where the rows need not be any that the person saw.
     [[nodiscard]] Result<long long> record(const sql::Admitted &statement, RowSink &sink,
                                            Session &session, const Limits &limits);
+    // The preview has run their functions in a transaction that could not write.
+    void trustViews(bool trusts) { m_trustsViews = trusts; }
 
+    // After the last statement: takes the write back within a savepoint, to see that this works. An
+    // old row may break a constraint that came later, or that was not checked when it was written.
+    [[nodiscard]] Result<> rehearseUndo();
     // Saves the record first, so that no commit is without it.
     [[nodiscard]] Result<> commit();
 
@@ -34,6 +39,7 @@ private:
     size_t m_rows = 0;
     size_t m_bytes = 0;
     std::string m_whyNoUndo;
+    bool m_trustsViews = false;
 };
 
 } // namespace countersign

@@ -1,4 +1,5 @@
 #include "mcp/base/text.h"
+#include "mcp/database/mysql/mysql_connection.h"
 #include "mcp/preview/engines/mysql_conversion.h"
 #include "mcp/preview/workbench.h"
 
@@ -20,6 +21,10 @@ public:
                 .beforeUndo = "SET sql_mode = CONCAT('NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', "
                               "IF(FIND_IN_SET('PAD_CHAR_TO_FULL_LENGTH', @@sql_mode), "
                               "',PAD_CHAR_TO_FULL_LENGTH', ''))",
+                .countAlteredRows =
+                    m_isMariaDb ? "SELECT VARIABLE_VALUE FROM information_schema.SESSION_STATUS "
+                                  "WHERE VARIABLE_NAME = 'HANDLER_UPDATE'"
+                                : "",
                 .rowPrefix = m_isMariaDb ? "" : "ROW",
                 .hasReturning = m_isMariaDb};
     }
@@ -81,10 +86,9 @@ public:
     Result<bool> hasView(Workbench &bench, std::span<const std::string> names) const override
     {
         return bench
-            .number(fmt::format("SELECT 1 FROM information_schema.TABLES WHERE TABLE_NAME IN ({0}) "
-                                "AND (TABLE_SCHEMA = DATABASE() OR TABLE_SCHEMA IN ({0})) "
-                                "AND TABLE_TYPE = 'VIEW' LIMIT 1",
-                                bench.marks(names)))
+            .number(fmt::format("SELECT 1 FROM information_schema.TABLES WHERE TABLE_NAME IN ({}) "
+                                "AND TABLE_SCHEMA NOT IN ({}) AND TABLE_TYPE = 'VIEW' LIMIT 1",
+                                bench.marks(names), mySqlSystemSchemas))
             .map([](long long found) { return found != 0; });
     }
 
@@ -124,6 +128,11 @@ public:
     std::string carrier(std::string expression, const ColumnFacts &column) const override
     {
         const bool isBytes = isMySqlBinaryType(column.plainType) || column.plainType == "bit";
+        // A quotient has more digits than it prints.
+        const bool isFloat = column.plainType == "float" || column.plainType == "double";
+        if ((isFloat || column.plainType == "decimal") && contains(expression, '/'))
+            expression =
+                fmt::format("CAST(({}) AS {})", expression, isFloat ? "DOUBLE" : "DECIMAL(65,30)");
         // A derived table would cut it to the length of its spelling: 1e-7 to 0.00, and ? to
         // nothing.
         return fmt::format("IF(TRUE, CAST(({0}) AS {1}), CAST(NULL AS {1}(70000)))", expression,
@@ -244,7 +253,7 @@ private:
             "AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME "
             "WHERE k.TABLE_SCHEMA NOT IN ({0}) AND r.CONSTRAINT_SCHEMA NOT IN ({0}) AND {1} "
             "ORDER BY 2, 3, 1, ORDINAL_POSITION",
-            "'information_schema', 'mysql', 'performance_schema', 'sys'",
+            mySqlSystemSchemas,
             isTable(bench, table.id, "BINARY REFERENCED_TABLE_SCHEMA",
                     "BINARY k.REFERENCED_TABLE_NAME")));
         RETURN_IF_FAILED(rows);

@@ -208,11 +208,7 @@ private:
         say(table.whyUnreadable, !row.isTrue(10), "This account may not read all of {}.");
         say(table.whyReferrersUnknown, row.isTrue(14), "Foreign keys refer to parts of {}.");
         say(table.whyNoUndo, row.isTrue(7), "Other tables inherit from {}, so it has no key.");
-        if (row.nullable(15)) {
-            table.whyNoUndo =
-                fmt::format("A default of {} calls {}(), which may change other rows.", table.title,
-                            row.text(15));
-        }
+        table.functionOfDefault = row.text(15);
         return table;
     }
 

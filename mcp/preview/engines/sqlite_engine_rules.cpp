@@ -120,6 +120,14 @@ public:
             .map([](long long found) { return found != 0; });
     }
 
+    // RETURNING gives a whole REAL as an integer.
+    std::string exact(std::string reference, const ColumnFacts &column) const override
+    {
+        return column.plainType == "REAL"
+                   ? fmt::format("iif(typeof({0}) = 'integer', {0} + 0.0, {0})", reference)
+                   : reference;
+    }
+
     // Bound, since SQLite does not read every decimal as the nearest double.
     std::string literal(Workbench &bench, const Datum &value, const ColumnFacts &) const override
     {

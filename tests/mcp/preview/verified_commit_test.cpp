@@ -218,6 +218,65 @@ private slots:
         QCOMPARE(rig.approve(write).value().status(), "committed");
     }
 
+    void marksWhatATriggerStoresAnewEachTime()
+    {
+        WriteRig &rig = WriteRig::of("mariadb");
+        rig.resetToMusic("CREATE TABLE log (note text); CREATE TRIGGER stamp BEFORE INSERT ON log "
+                         "FOR EACH ROW SET NEW.note = uuid()");
+        WriteRig::Waiting write = rig.ask("INSERT INTO log VALUES ('x')");
+
+        QVERIFY(!rig.approve(write));
+        QVERIFY(!rig.approve(write));
+
+        QCOMPARE(gridOf(write.preview().sections.at(0)), "+note=<another value each time>");
+        QCOMPARE(rig.approve(write).value().status(), "committed");
+    }
+
+    // As many rows, and the foreseen one would have kept its value anyway.
+    void noticesThatAnotherRowWasTaken_data()
+    {
+        QTest::addColumn<QString>("engine");
+        QTest::addColumn<QString>("view");
+        QTest::newRow("postgresql") << "postgresql"
+                                    << "CREATE VIEW v_pick AS SELECT CASE WHEN current_query() "
+                                       "LIKE 'UPDATE%' THEN 2 ELSE 1 END AS n";
+        QTest::newRow("mariadb")
+            << "mariadb"
+            << "CREATE VIEW v_pick AS SELECT IF(INFO LIKE 'UPDATE%', 2, 1) AS n FROM "
+               "information_schema.PROCESSLIST WHERE ID = CONNECTION_ID()";
+    }
+
+    void noticesThatAnotherRowWasTaken()
+    {
+        QFETCH(QString, view);
+        WriteRig &rig = WriteRig::ofCurrentRow();
+        rig.resetToMusic(view.toStdString());
+        WriteRig::Waiting write =
+            rig.ask("UPDATE artist SET name = 'Ada' WHERE id = (SELECT n FROM v_pick)");
+        QCOMPARE(gridOf(write.preview().sections.at(0)), "id=1 name='Ada'");
+
+        QVERIFY(!rig.approve(write));
+
+        QCOMPARE(rig.run("SELECT name FROM artist WHERE id = 2"), "Bo");
+        VERIFY_CONTAINS(write.preview().sections.at(0).whyUnavailable, "changed other rows");
+        QCOMPARE(rig.approve(write, Decision::deniedByPerson({}))->status(), "denied");
+    }
+
+    void keepsItsWordOnUndoForWhicheverRows()
+    {
+        WriteRig &rig = WriteRig::of("sqlite");
+        rig.resetToMusic();
+        WriteRig::Waiting write = rig.ask("DELETE FROM play WHERE id > 1");
+        rig.run("INSERT INTO play VALUES (3, 1)");
+        QVERIFY(!rig.approve(write));
+        rig.run("CREATE TRIGGER late AFTER DELETE ON play BEGIN SELECT 1; END");
+
+        QVERIFY(!rig.approve(write, forAnyRows()));
+
+        QVERIFY(write.preview().undo == Preview::Undo::Impossible);
+        QCOMPARE(rig.approve(write, forAnyRows()).value().status(), "committed");
+    }
+
     void stopsShowingRowsThatATriggerSkips()
     {
         WriteRig &rig = WriteRig::of("sqlite");
