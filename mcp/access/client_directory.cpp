@@ -111,11 +111,6 @@ Admission ClientDirectory::admit(std::string_view token) const
         return tl::unexpected(Rejection{503, caller.error().message});
     if (!caller)
         return invalid(caller.error().message);
-    // IMPERSONATION: the gate cannot switch role yet, and would run this caller's statements as the
-    // connection's own account. This refusal goes when it can.
-    if ((*caller)->isImpersonated)
-        return tl::unexpected(
-            Rejection{403, "This server cannot run statements as your role yet."});
     return *caller;
 }
 

@@ -83,15 +83,28 @@ Preview::Section sectionOfLaterChanges(const Changes &changes)
     return section;
 }
 
+// The person starts an undo, and it has no more rights than the write had.
+CallContext asRole(CallContext call, const std::string &role)
+{
+    if (role.empty())
+        return call;
+    Caller caller = *call.caller;
+    caller.user = role;
+    caller.isImpersonated = true;
+    call.caller = std::make_shared<const Caller>(std::move(caller));
+    return call;
+}
+
 class UndoPlan final : public WritePlan {
 public:
     UndoPlan(DatabaseAccess &database, UndoStore &store, WriteTarget target, std::string id,
-             std::string record)
+             std::string record, std::string role)
         : m_database(database),
           m_store(store),
           m_target(std::move(target)),
           m_id(std::move(id)),
-          m_record(std::move(record))
+          m_record(std::move(record)),
+          m_role(std::move(role))
     {
     }
 
@@ -99,7 +112,8 @@ public:
     {
         Preview preview;
         const Result<> looked = m_database.lookAhead(
-            call, m_target, [&](Session &session, const Limits &limits) -> Result<> {
+            asRole(call, m_role), m_target,
+            [&](Session &session, const Limits &limits) -> Result<> {
                 preview = {};
                 Workbench bench(m_target.dialect, Workbench::Mode::Preview);
                 bench.use(session, limits);
@@ -127,13 +141,15 @@ public:
                        .isRefused = true};
         }
         preview.undoNote = "An undo cannot itself be undone.";
+        if (!m_role.empty())
+            preview.undoNote += fmt::format(" It runs as the role {}, as the write did.", m_role);
         return preview;
     }
 
     Result<Results> execute(const CallContext &call, const std::string &id,
                             const Decision &) override
     {
-        const auto transaction = m_database.begin(call, m_target, id);
+        const auto transaction = m_database.begin(asRole(call, m_role), m_target, id);
         RETURN_IF_FAILED(transaction);
         long long rows = 0;
         RETURN_IF_FAILED(
@@ -161,6 +177,7 @@ private:
     const WriteTarget m_target;
     const std::string m_id;
     const std::string m_record;
+    const std::string m_role; // Empty for the connection's own account.
 };
 
 } // namespace
@@ -172,15 +189,16 @@ Result<PlannedWrite> planUndo(DatabaseAccess &database, UndoStore &undo, const C
     RETURN_IF_FAILED(record);
     const Result<UndoOrigin> origin = undoOriginOf(*record);
     RETURN_IF_FAILED(origin);
-    const Result<WriteTarget> target = database.checkWrite(call, origin->connection, {});
+    const Result<WriteTarget> target =
+        database.checkWrite(asRole(call, origin->user), origin->connection, {});
     RETURN_IF_FAILED(target);
     if (target->location != origin->location) {
         return fail(Error::Code::Refused,
                     "The write went to {}, and the connection \"{}\" now leads to {}.",
                     origin->location, origin->connection, target->location);
     }
-    return PlannedWrite{
-        *target, std::make_shared<UndoPlan>(database, undo, *target, id, std::move(*record))};
+    return PlannedWrite{*target, std::make_shared<UndoPlan>(database, undo, *target, id,
+                                                            std::move(*record), origin->user)};
 }
 
 } // namespace countersign

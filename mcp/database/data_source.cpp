@@ -1,18 +1,19 @@
 #include "mcp/database/data_source.h"
 
-#include "mcp/database/engine.h"
+#include "mcp/base/text.h"
 #include "mcp/database/ssh/ssh_tunnel.h"
 
 namespace countersign {
 namespace {
 
-Result<std::unique_ptr<Session>> openThrough(SshTunnel &tunnel, const Dsn &dsn, sql::Effect purpose,
-                                             const Limits &limits)
+Result<std::unique_ptr<Session>> openThrough(SshTunnel &tunnel, const Dsn &dsn,
+                                             SessionOptions options, const Limits &limits)
 {
     for (bool isRepeat = false;; isRepeat = true) {
         const Result<int> port = tunnel.port(limits);
         RETURN_IF_FAILED(port);
-        Result<std::unique_ptr<Session>> session = openSession(dsn, {purpose, *port}, limits);
+        options.tunnelPort = *port;
+        Result<std::unique_ptr<Session>> session = openSession(dsn, options, limits);
         if (session || session.error().code != Error::Code::Unavailable)
             return session;
         const SshTunnel::Trouble trouble = tunnel.trouble();
@@ -33,10 +34,9 @@ SessionPool::Opener openerFor(const Dsn &dsn)
 {
     // The pool owns the tunnel, so that it lasts as long as any leased session.
     const auto tunnel = dsn.ssh.destination.empty() ? nullptr : std::make_shared<SshTunnel>(dsn);
-    return [dsn, tunnel](sql::Effect purpose, const Limits &limits) {
+    return [dsn, tunnel](SessionOptions options, const Limits &limits) {
         Result<std::unique_ptr<Session>> session =
-            tunnel ? openThrough(*tunnel, dsn, purpose, limits)
-                   : openSession(dsn, {.purpose = purpose}, limits);
+            tunnel ? openThrough(*tunnel, dsn, options, limits) : openSession(dsn, options, limits);
         if (!session)
             session.error().message = dsn.withoutSecrets(session.error().message);
         return session;
@@ -51,14 +51,24 @@ DataSource::DataSource(Dsn dsn, size_t maxSessions)
 }
 
 Result<SessionPool::Lease> DataSource::lease(sql::Effect purpose, const Limits &limits,
-                                             const std::function<Result<>(Session &)> &firstStep)
+                                             const std::function<Result<>(Session &)> &firstStep,
+                                             const std::string &role)
 {
+    if (equalsIgnoringCase(trimmed(role), "none") || contains(role, '\0')) {
+        return fail(Error::Code::Refused,
+                    "\"{}\" is no role: it would select the connection's own account. The "
+                    "administrator should take it out of oauth.allowed_roles.",
+                    role.c_str());
+    }
+    const SessionOptions kind{.purpose = purpose, .isForRoles = !role.empty()};
     for (bool isRepeat = false;; isRepeat = true) {
         if (limits.mustStop())
             return limits.stopReason();
-        Result<SessionPool::Lease> lease = m_pool->lease(purpose, limits);
+        Result<SessionPool::Lease> lease = m_pool->lease(kind, limits);
         RETURN_IF_FAILED(lease);
-        const Result<> outcome = firstStep(**lease);
+        Result<> outcome = kind.isForRoles ? (*lease)->assumeRole(role, limits) : Result<>();
+        if (outcome)
+            outcome = firstStep(**lease);
         if (outcome)
             return lease;
         if (outcome.error().code != Error::Code::Disconnected || !lease->wasIdle() || isRepeat)

@@ -15,9 +15,10 @@ public:
 
     // Leases a session and runs `firstStep` on it. An idle session may have died with its server,
     // so a step that finds that out runs once more on a new one: it must be safe to repeat.
+    // With a `role`, all that the session does until the lease ends is done as that role.
     [[nodiscard]] Result<SessionPool::Lease>
     lease(sql::Effect purpose, const Limits &limits,
-          const std::function<Result<>(Session &)> &firstStep);
+          const std::function<Result<>(Session &)> &firstStep, const std::string &role = {});
 
 private:
     const Dsn m_dsn;

@@ -10,6 +10,10 @@ struct SessionOptions {
     sql::Effect purpose = sql::Effect::Read;
     // If not 0, the port on 127.0.0.1 of a tunnel to the DSN's host. TLS still verifies that host.
     int tunnelPort = 0;
+    // It serves only between Session::assumeRole() and dropRole(), and never as its own account.
+    bool isForRoles = false;
+
+    bool operator==(const SessionOptions &) const = default;
 };
 
 // Fails with Unavailable and a message that names the cause and its remedy.

@@ -4,6 +4,15 @@
 
 namespace countersign {
 
+Result<> Session::assumeRole(const std::string &role, const Limits &)
+{
+    return fail(Error::Code::Refused,
+                "Your statements must run as the role \"{}\", and this connection cannot switch "
+                "roles: only PostgreSQL and MariaDB can, and not through ODBC. The administrator "
+                "can take it out of oauth.connections, and give you a client token for it.",
+                role);
+}
+
 Result<long long> Session::runOwn(const sql::Admitted &statement, RowSink &sink,
                                   const Limits &limits)
 {
@@ -28,6 +37,14 @@ Result<std::vector<Row>> Session::collect(std::string text, std::vector<sql::Val
     RowCollector collector;
     RETURN_IF_FAILED(read({std::move(text), std::move(params)}, collector, limits));
     return std::move(collector.rows);
+}
+
+tl::unexpected<Error> refuseSwitchedRole(std::string_view role)
+{
+    return fail(Error::Code::Refused,
+                "A function or trigger switched away from the role \"{}\", so the statement is "
+                "refused. The administrator should take SET ROLE out of that code.",
+                role);
 }
 
 } // namespace countersign

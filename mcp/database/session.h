@@ -25,6 +25,13 @@ class Session {
 public:
     virtual ~Session() = default;
 
+    // For a session that was opened for roles: all that follows runs as `role`, until dropRole().
+    // Refuses a role that is not exactly that, or that no rights or policies would bind. It looks
+    // afresh each time, since roles change while sessions are pooled.
+    [[nodiscard]] virtual Result<> assumeRole(const std::string &role, const Limits &limits);
+    // Outside a transaction.
+    virtual void dropRole() {}
+
     // Inside the open transaction if there is one; else in one of its own that the engine holds
     // read-only. Stops fetching once the sink has had enough.
     [[nodiscard]] virtual Result<> read(const sql::Admitted &statement, RowSink &sink,
@@ -69,5 +76,8 @@ public:
     [[nodiscard]] Result<std::vector<Row>> collect(std::string text, std::vector<sql::Value> params,
                                                    const Limits &limits);
 };
+
+// For a statement after which the session no longer has the user's role.
+[[nodiscard]] tl::unexpected<Error> refuseSwitchedRole(std::string_view role);
 
 } // namespace countersign

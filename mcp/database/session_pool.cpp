@@ -4,8 +4,8 @@
 
 namespace countersign {
 
-SessionPool::Lease::Lease(std::shared_ptr<SessionPool> pool, sql::Effect purpose)
-    : m_pool(std::move(pool)), m_purpose(purpose)
+SessionPool::Lease::Lease(std::shared_ptr<SessionPool> pool, const SessionOptions &kind)
+    : m_pool(std::move(pool)), m_kind(kind)
 {
 }
 
@@ -13,9 +13,11 @@ SessionPool::Lease::~Lease()
 {
     if (!m_pool)
         return;
-    if (m_session && m_purpose == sql::Effect::Write)
+    if (m_session && m_kind.purpose == sql::Effect::Write)
         m_session->rollback();
-    m_pool->giveBack(std::move(m_session), m_purpose);
+    if (m_session && m_kind.isForRoles)
+        m_session->dropRole();
+    m_pool->giveBack(std::move(m_session), m_kind);
 }
 
 SessionPool::SessionPool(size_t capacity, Opener open)
@@ -23,7 +25,7 @@ SessionPool::SessionPool(size_t capacity, Opener open)
 {
 }
 
-Result<SessionPool::Lease> SessionPool::lease(sql::Effect purpose, const Limits &limits)
+Result<SessionPool::Lease> SessionPool::lease(const SessionOptions &kind, const Limits &limits)
 {
     std::unique_lock lock(m_mutex);
     if (!m_freed.wait_until(lock, limits.cancellation, limits.deadline(),
@@ -36,11 +38,10 @@ Result<SessionPool::Lease> SessionPool::lease(sql::Effect purpose, const Limits 
             m_capacity, limits.timeout.count());
     }
     ++m_leased;
-    Lease lease(shared_from_this(), purpose);
+    Lease lease(shared_from_this(), kind);
     std::unique_ptr<Session> evicted;
     // The one used last has the warmest caches.
-    if (const auto match =
-            std::ranges::find(m_idle.rbegin(), m_idle.rend(), purpose, &Idle::purpose);
+    if (const auto match = std::ranges::find(m_idle.rbegin(), m_idle.rend(), kind, &Idle::kind);
         match != m_idle.rend()) {
         lease.m_session = std::move(match->session);
         m_idle.erase(std::prev(match.base()));
@@ -54,7 +55,7 @@ Result<SessionPool::Lease> SessionPool::lease(sql::Effect purpose, const Limits 
     lease.m_wasIdle = lease.m_session && lease.m_session->isReusable();
     if (!lease.m_wasIdle) {
         lease.m_session.reset();
-        Result<std::unique_ptr<Session>> opened = m_open(purpose, limits);
+        Result<std::unique_ptr<Session>> opened = m_open(kind, limits);
         RETURN_IF_FAILED(opened);
         lease.m_session = std::move(*opened);
     }
@@ -68,14 +69,14 @@ void SessionPool::closeIdle()
     closing.swap(m_idle);
 }
 
-void SessionPool::giveBack(std::unique_ptr<Session> session, sql::Effect purpose)
+void SessionPool::giveBack(std::unique_ptr<Session> session, const SessionOptions &kind)
 {
     if (session && !session->isReusable())
         session.reset();
     {
         const std::scoped_lock lock(m_mutex);
         if (session)
-            m_idle.push_back({std::move(session), purpose});
+            m_idle.push_back({std::move(session), kind});
         --m_leased;
     }
     m_freed.notify_one();

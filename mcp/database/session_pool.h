@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcp/database/session.h"
+#include "mcp/database/engine.h"
 
 #include <condition_variable>
 #include <functional>
@@ -10,10 +10,9 @@ namespace countersign {
 
 class SessionPool : public std::enable_shared_from_this<SessionPool> {
 public:
-    using Opener =
-        std::function<Result<std::unique_ptr<Session>>(sql::Effect purpose, const Limits &)>;
+    using Opener = std::function<Result<std::unique_ptr<Session>>(SessionOptions, const Limits &)>;
 
-    // Gives its session back when it ends, with any open transaction rolled back.
+    // Gives its session back when it ends, with any open transaction rolled back and no role.
     class Lease {
     public:
         Lease(Lease &&) noexcept = default;
@@ -26,27 +25,27 @@ public:
 
     private:
         friend class SessionPool;
-        Lease(std::shared_ptr<SessionPool> pool, sql::Effect purpose);
+        Lease(std::shared_ptr<SessionPool> pool, const SessionOptions &kind);
 
         std::shared_ptr<SessionPool> m_pool;
         std::unique_ptr<Session> m_session;
-        sql::Effect m_purpose;
+        SessionOptions m_kind;
         bool m_wasIdle = false;
     };
 
     SessionPool(size_t capacity, Opener open);
 
     // Waits for a free place if all are taken.
-    [[nodiscard]] Result<Lease> lease(sql::Effect purpose, const Limits &limits);
+    [[nodiscard]] Result<Lease> lease(const SessionOptions &kind, const Limits &limits);
     void closeIdle();
 
 private:
     struct Idle {
         std::unique_ptr<Session> session;
-        sql::Effect purpose;
+        SessionOptions kind;
     };
 
-    void giveBack(std::unique_ptr<Session> session, sql::Effect purpose);
+    void giveBack(std::unique_ptr<Session> session, const SessionOptions &kind);
 
     const size_t m_capacity;
     const Opener m_open;

@@ -21,8 +21,12 @@ struct Finding {
 };
 
 // Blocks. The first finding tells whether the database was reached; a failure is the only one.
-[[nodiscard]] std::vector<Finding>
-checkConnection(const Dsn &dsn, const ConnectionSettings &connection, const Limits &limits);
+// `roles` are those that OAuth's users act as there: each is tried, and each unfit one is a
+// failure.
+[[nodiscard]] std::vector<Finding> checkConnection(const Dsn &dsn,
+                                                   const ConnectionSettings &connection,
+                                                   const Limits &limits,
+                                                   std::span<const std::string> roles = {});
 // The part of that which judges the server's answer: TLS and the account's rights.
 [[nodiscard]] std::vector<Finding> judgeServer(const Dsn &dsn, const ConnectionSettings &connection,
                                                const ServerFacts &facts);

@@ -1,3 +1,4 @@
+#include "mcp/base/text.h"
 #include "mcp/database/data_source.h"
 #include "mcp/doctor/checks.h"
 
@@ -86,6 +87,32 @@ std::vector<Finding> judgeAccount(const ConnectionSettings &connection, const Se
     return findings;
 }
 
+struct TriedRoles {
+    std::vector<std::string> fit;
+    std::vector<Finding> findings;
+};
+
+Result<TriedRoles> tryRoles(DataSource &source, std::span<const std::string> roles,
+                            const Limits &limits)
+{
+    TriedRoles tried;
+    const auto nothing = [](Session &) { return Result<>(); };
+    for (const std::string &role : roles) {
+        const auto lease = source.lease(sql::Effect::Read, limits, nothing, role);
+        if (lease)
+            tried.fit.push_back(role);
+        else if (lease.error().code != Error::Code::Refused)
+            return fail(lease.error());
+        else if (tried.findings.empty() || tried.findings.back().text != lease.error().message)
+            tried.findings.push_back({Level::Failure, "Roles", lease.error().message});
+    }
+    if (!tried.fit.empty()) {
+        tried.findings.push_back(
+            {Level::Sound, "Roles", fmt::format("Statements can run as {}.", joined(tried.fit))});
+    }
+    return tried;
+}
+
 } // namespace
 
 std::vector<Finding> judgeServer(const Dsn &dsn, const ConnectionSettings &connection,
@@ -114,16 +141,27 @@ std::vector<Finding> judgeServer(const Dsn &dsn, const ConnectionSettings &conne
 }
 
 std::vector<Finding> checkConnection(const Dsn &dsn, const ConnectionSettings &connection,
-                                     const Limits &limits)
+                                     const Limits &limits, std::span<const std::string> roles)
 {
     DataSource source(dsn, 1);
+    const Result<TriedRoles> tried = tryRoles(source, roles, limits);
+    if (!tried)
+        return {unreachable(dsn, tried.error(), limits)};
+    // There, an account that is fit for roles cannot use the database without one.
+    const bool needsRole = dsn.dialect == sql::Dialect::MySql && !roles.empty();
+    if (needsRole && tried->fit.empty())
+        return tried->findings;
+
     Result<ServerFacts> facts;
-    auto lease = source.lease(sql::Effect::Read, limits, [&](Session &session) {
+    const auto ask = [&](Session &session) {
         facts = session.catalog(limits)->serverFacts();
         return facts ? Result<>() : fail(facts.error());
-    });
+    };
+    auto lease = source.lease(sql::Effect::Read, limits, ask, needsRole ? tried->fit.front() : "");
     if (!lease)
         return {unreachable(dsn, lease.error(), limits)};
+    if (!roles.empty())
+        facts->canWrite.reset(); // That is up to each role.
 
     const std::optional<Milliseconds> latency = roundTrip(**lease, limits);
     std::vector<Finding> findings = judgeServer(dsn, connection, *facts);
@@ -132,6 +170,7 @@ std::vector<Finding> checkConnection(const Dsn &dsn, const ConnectionSettings &c
                      fmt::format("{} at {}{}.", facts->version, dsn.summary(),
                                  latency ? fmt::format("; round trip {:.2f} ms", latency->count())
                                          : std::string())});
+    findings.insert(findings.end(), tried->findings.begin(), tried->findings.end());
     return findings;
 }
 

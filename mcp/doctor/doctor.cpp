@@ -1,5 +1,6 @@
 #include "mcp/doctor/doctor.h"
 
+#include "mcp/base/text.h"
 #include "mcp/doctor/checks.h"
 #include "mcp/settings/dsn_source.h"
 #include "mcp/settings/guard.h"
@@ -138,12 +139,22 @@ Settings checkRights(Guard &guard, const Settings &settings, const CodeDigest &c
     return std::move(outcome.allowed);
 }
 
-std::vector<Finding> examine(const ConnectionSettings &connection, const Result<Dsn> &dsn)
+std::vector<std::string> rolesOn(const std::string &connection,
+                                 const std::optional<OAuthSettings> &oauth)
+{
+    const auto isNamed = std::bind_front(equalsIgnoringCase, connection);
+    if (oauth && oauth->impersonates && std::ranges::any_of(oauth->connections, isNamed))
+        return oauth->allowedRoles;
+    return {};
+}
+
+std::vector<Finding> examine(const ConnectionSettings &connection, const Result<Dsn> &dsn,
+                             const std::vector<std::string> &roles)
 {
     if (!dsn)
         return {{Level::Failure, "Connection", dsn.error().message}};
     const int seconds = std::min(connection.queryTimeoutSeconds, connectionPatienceSeconds);
-    return checkConnection(*dsn, connection, {.timeout = std::chrono::seconds(seconds)});
+    return checkConnection(*dsn, connection, {.timeout = std::chrono::seconds(seconds)}, roles);
 }
 
 void checkConnections(const Settings &written, const Settings &allowed, KeychainReader &keychain,
@@ -155,7 +166,8 @@ void checkConnections(const Settings &written, const Settings &allowed, Keychain
         checks[connection.name] =
             std::async(std::launch::async, examine, connection,
                        connection.isInKeychain() ? keychain.read(connection.name)
-                                                 : dsnOutsideKeychain(connection));
+                                                 : dsnOutsideKeychain(connection),
+                       rolesOn(connection.name, allowed.oauth));
     }
     for (const ConnectionSettings &connection : written.connections) {
         report.heading(fmt::format("Connection \"{}\"", connection.name));

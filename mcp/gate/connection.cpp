@@ -6,6 +6,18 @@ namespace countersign {
 
 using Reach = ConnectionState::Reach;
 
+Result<std::string> databaseRoleOf(const Caller &caller)
+{
+    if (!caller.isImpersonated)
+        return std::string();
+    if (caller.user && !caller.user->empty())
+        return *caller.user;
+    return fail(Error::Code::Refused,
+                "Statements run as your own database role, and your sign-in does not name exactly "
+                "one that is allowed. Ask the administrator to give you one of "
+                "oauth.allowed_roles, in the claim oauth.role_claim; then sign in again.");
+}
+
 Connection::Connection(ConnectionSettings settings, KeychainLookup lookup,
                        std::function<void()> onStateChanged)
     : m_settings(std::move(settings)),
@@ -51,19 +63,24 @@ Result<std::shared_ptr<DataSource>> Connection::source(const Limits &limits)
     return m_source;
 }
 
-Result<SessionPool::Lease> Connection::lease(sql::Effect purpose, const Limits &limits,
+Result<SessionPool::Lease> Connection::lease(const Caller &caller, sql::Effect purpose,
+                                             const Limits &limits,
                                              const std::function<Result<>(Session &)> &firstStep)
 {
+    const Result<std::string> role = databaseRoleOf(caller);
+    RETURN_IF_FAILED(role);
     const auto dataSource = source(limits);
     RETURN_IF_FAILED(dataSource);
     bool wasOpened = false;
-    Result<SessionPool::Lease> lease = (*dataSource)->lease(purpose, limits, [&](Session &session) {
+    const auto step = [&](Session &session) {
         wasOpened = true;
         return firstStep(session);
-    });
+    };
+    Result<SessionPool::Lease> lease = (*dataSource)->lease(purpose, limits, step, *role);
     const Error::Code code = lease ? Error::Code::Database : lease.error().code;
+    // One user's role being refused says nothing of the connection.
     if (code == Error::Code::Unavailable || code == Error::Code::Disconnected
-        || (!wasOpened && code == Error::Code::Refused))
+        || (!wasOpened && role->empty() && code == Error::Code::Refused))
         note(Reach::Failing, lease.error().message);
     else if (wasOpened)
         note(Reach::Reachable);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mcp/access/caller.h"
 #include "mcp/database/data_source.h"
 #include "mcp/settings/settings.h"
 
@@ -19,6 +20,10 @@ struct ConnectionState {
     std::string summary;
 };
 
+// The role that the caller's statements must run as; empty for the connection's own account. Fails
+// for a user whose role is not known.
+[[nodiscard]] Result<std::string> databaseRoleOf(const Caller &caller);
+
 // One configured connection. Its DSN is read, and its database reached, only when first needed.
 class Connection {
 public:
@@ -32,9 +37,9 @@ public:
     [[nodiscard]] Result<std::shared_ptr<DataSource>> source(const Limits &limits);
     // Once source() has succeeded.
     [[nodiscard]] std::string dsnText() const;
-    // DataSource::lease(), noting whether the database answered.
+    // DataSource::lease() as the caller's role, noting whether the database answered.
     [[nodiscard]] Result<SessionPool::Lease>
-    lease(sql::Effect purpose, const Limits &limits,
+    lease(const Caller &caller, sql::Effect purpose, const Limits &limits,
           const std::function<Result<>(Session &)> &firstStep);
 
 private:

@@ -30,6 +30,11 @@ bool mayWrite(const Caller &caller, const Connection &connection)
 Result<std::shared_ptr<Connection>> connectionForArgument(const CallContext &call,
                                                           std::string_view name)
 {
+    if (call.caller->isImpersonated) {
+        return fail(Error::Code::Refused,
+                    "index_dsn would not run as your database role. Leave it out, and name a "
+                    "`connection`.");
+    }
     if (!name.empty() || !call.endpoint.empty())
         return fail(Error::Code::Invalid, "index_dsn cannot be used where a connection is named.");
     const Result<Dsn> dsn = parseDsn(call.dsnArgument);
@@ -52,7 +57,7 @@ Result<WriteTarget> targetOf(Connection &connection, const Limits &limits)
                        dsn.summary(), sha256Hex(formatDsn(dsn))};
 }
 
-Result<> checkStatements(Connection &connection, sql::Dialect dialect,
+Result<> checkStatements(const Caller &caller, Connection &connection, sql::Dialect dialect,
                          std::span<const sql::Statement> statements, const Limits &limits)
 {
     const auto inStatement = [&](size_t index, Error error) {
@@ -67,13 +72,14 @@ Result<> checkStatements(Connection &connection, sql::Dialect dialect,
             return inStatement(admitted.size(), next.error());
         admitted.push_back(std::move(*next));
     }
-    RETURN_IF_FAILED(connection.lease(Effect::Write, limits, [&](Session &session) -> Result<> {
-        for (size_t i = 0; i < admitted.size(); ++i) {
-            if (const Result<> prepared = session.check(admitted[i], limits); !prepared)
-                return inStatement(i, prepared.error());
-        }
-        return {};
-    }));
+    RETURN_IF_FAILED(
+        connection.lease(caller, Effect::Write, limits, [&](Session &session) -> Result<> {
+            for (size_t i = 0; i < admitted.size(); ++i) {
+                if (const Result<> prepared = session.check(admitted[i], limits); !prepared)
+                    return inStatement(i, prepared.error());
+            }
+            return {};
+        }));
     return {};
 }
 
@@ -108,7 +114,8 @@ Result<ConnectionFacts> DatabaseAccess::facts(const CallContext &call,
     RETURN_IF_FAILED(chosen);
     const auto source = (*chosen)->source((*chosen)->limits(call.cancellation));
     RETURN_IF_FAILED(source);
-    return ConnectionFacts{(*chosen)->settings(), (*source)->dsn(), (*chosen)->dsnText()};
+    return ConnectionFacts{(*chosen)->settings(), (*source)->dsn(),
+                           call.caller->isImpersonated ? "" : (*chosen)->dsnText()};
 }
 
 std::vector<std::string> DatabaseAccess::connectionNames(const CallContext &call) const
@@ -129,6 +136,7 @@ bool DatabaseAccess::mayWriteSomewhere(const CallContext &call) const
 Result<std::vector<ConnectionOverview>> DatabaseAccess::overview(const CallContext &call) const
 {
     RETURN_IF_FAILED(requireScope(*call.caller, scope::read));
+    RETURN_IF_FAILED(databaseRoleOf(*call.caller));
     // One short wait for them all, in case the keychain is asking for its password.
     const Limits limits{call.cancellation, std::chrono::seconds(5)};
     std::vector<ConnectionOverview> overviews;
@@ -146,27 +154,28 @@ Result<std::string> DatabaseAccess::query(const CallContext &call, std::string_v
                                           std::optional<size_t> maxBytes)
 {
     AuditEntry entry = AuditEntry::of(call, abbreviated(connection), {&statement, 1});
-    auto result =
-        authorize(call, connection, Effect::Read, entry)
-            .and_then([&](const auto &chosen) -> Result<std::string> {
-                const ConnectionSettings &settings = chosen->settings();
-                const Limits limits = chosen->limits(call.cancellation);
-                const auto source = chosen->source(limits);
-                RETURN_IF_FAILED(source);
-                const Result<sql::Admitted> admitted =
-                    sql::admit((*source)->dsn().dialect, statement, Effect::Read);
-                RETURN_IF_FAILED(admitted);
+    auto result = authorize(call, connection, Effect::Read, entry)
+                      .and_then([&](const auto &chosen) -> Result<std::string> {
+                          const ConnectionSettings &settings = chosen->settings();
+                          const Limits limits = chosen->limits(call.cancellation);
+                          const auto source = chosen->source(limits);
+                          RETURN_IF_FAILED(source);
+                          const Result<sql::Admitted> admitted =
+                              sql::admit((*source)->dsn().dialect, statement, Effect::Read);
+                          RETURN_IF_FAILED(admitted);
 
-                std::optional<ResultWriter> writer;
-                RETURN_IF_FAILED(chosen->lease(Effect::Read, limits, [&](Session &session) {
-                    return session.read(*admitted,
-                                        writer.emplace(settings.maxRows,
-                                                       maxBytes.value_or(settings.maxResultBytes)),
-                                        limits);
-                }));
-                entry.rows = std::int64_t(writer->rowCount());
-                return writer->finish();
-            });
+                          std::optional<ResultWriter> writer;
+                          RETURN_IF_FAILED(chosen->lease(
+                              *call.caller, Effect::Read, limits, [&](Session &session) {
+                                  return session.read(
+                                      *admitted,
+                                      writer.emplace(settings.maxRows,
+                                                     maxBytes.value_or(settings.maxResultBytes)),
+                                      limits);
+                              }));
+                          entry.rows = std::int64_t(writer->rowCount());
+                          return writer->finish();
+                      });
     m_audit.record(entry.endedWith(result));
     return result;
 }
@@ -175,16 +184,16 @@ Result<> DatabaseAccess::inspect(const CallContext &call, std::string_view conne
                                  const Inspection &inspection)
 {
     AuditEntry entry = AuditEntry::of(call, abbreviated(connection));
-    auto result =
-        authorize(call, connection, Effect::Read, entry)
-            .and_then([&](const auto &chosen) -> Result<> {
-                Limits limits = chosen->limits(call.cancellation);
-                limits.rowsWanted = Limits().rowsWanted;
-                RETURN_IF_FAILED(chosen->lease(Effect::Read, limits, [&](Session &session) {
-                    return inspection(*session.catalog(limits), chosen->settings());
-                }));
-                return {};
-            });
+    auto result = authorize(call, connection, Effect::Read, entry)
+                      .and_then([&](const auto &chosen) -> Result<> {
+                          Limits limits = chosen->limits(call.cancellation);
+                          limits.rowsWanted = Limits().rowsWanted;
+                          RETURN_IF_FAILED(chosen->lease(
+                              *call.caller, Effect::Read, limits, [&](Session &session) {
+                                  return inspection(*session.catalog(limits), chosen->settings());
+                              }));
+                          return {};
+                      });
     m_audit.record(entry.endedWith(result));
     return result;
 }
@@ -197,9 +206,8 @@ Result<WriteTarget> DatabaseAccess::checkWrite(const CallContext &call, std::str
         authorize(call, connection, Effect::Write, entry).and_then([&](const auto &chosen) {
             const Limits limits = chosen->limits(call.cancellation);
             return targetOf(*chosen, limits).and_then([&](const WriteTarget &target) {
-                return checkStatements(*chosen, target.dialect, statements, limits).map([&] {
-                    return target;
-                });
+                return checkStatements(*call.caller, *chosen, target.dialect, statements, limits)
+                    .map([&] { return target; });
             });
         });
     m_audit.record(result ? entry.ended("checked") : entry.ended(result.error()));
@@ -215,7 +223,7 @@ Result<> DatabaseAccess::lookAhead(const CallContext &call, const WriteTarget &t
     Limits limits = (*chosen)->limits(call.cancellation);
     limits.timeout = std::min(limits.timeout, previewTimeLimit);
     limits.rowsWanted = Limits().rowsWanted;
-    RETURN_IF_FAILED((*chosen)->lease(Effect::Read, limits,
+    RETURN_IF_FAILED((*chosen)->lease(*call.caller, Effect::Read, limits,
                                       [&](Session &session) { return work(session, limits); }));
     return {};
 }
@@ -230,9 +238,9 @@ Result<std::unique_ptr<Transaction>> DatabaseAccess::begin(const CallContext &ca
     auto result = reauthorize(call, target, entry)
                       .and_then([&](const auto &chosen) -> Result<std::unique_ptr<Transaction>> {
                           const Limits limits = chosen->limits(call.cancellation);
-                          auto lease = chosen->lease(Effect::Write, limits, [&](Session &session) {
-                              return session.begin(limits, onRace);
-                          });
+                          auto lease = chosen->lease(
+                              *call.caller, Effect::Write, limits,
+                              [&](Session &session) { return session.begin(limits, onRace); });
                           RETURN_IF_FAILED(lease);
                           return std::make_unique<Transaction>(call, approvalId, chosen, target,
                                                                std::move(*lease), m_audit);
@@ -254,9 +262,10 @@ Result<WriteTarget> DatabaseAccess::checkAdmin(const CallContext &call, std::str
                 RETURN_IF_FAILED(target);
                 const auto admitted = admitAdmin(call, *chosen, target->dialect, statement);
                 RETURN_IF_FAILED(admitted);
-                RETURN_IF_FAILED(chosen->lease(Effect::Write, limits, [&](Session &session) {
-                    return session.checkAdmin(*admitted, limits);
-                }));
+                RETURN_IF_FAILED(
+                    chosen->lease(*call.caller, Effect::Write, limits, [&](Session &session) {
+                        return session.checkAdmin(*admitted, limits);
+                    }));
                 return target;
             });
     m_audit.record(result ? entry.ended("checked") : entry.ended(result.error()));
@@ -277,9 +286,10 @@ Result<Transaction::Written> DatabaseAccess::administer(const CallContext &call,
                 RETURN_IF_FAILED(admitted);
                 const Limits limits = chosen->limits(call.cancellation);
                 // The check finds a session that has died: the statement itself is never repeated.
-                const auto lease = chosen->lease(Effect::Write, limits, [&](Session &session) {
-                    return session.checkAdmin(*admitted, limits);
-                });
+                const auto lease =
+                    chosen->lease(*call.caller, Effect::Write, limits, [&](Session &session) {
+                        return session.checkAdmin(*admitted, limits);
+                    });
                 RETURN_IF_FAILED(lease);
                 RETURN_IF_FAILED(m_audit.recordNow(AuditEntry(entry).ended("committing")));
                 if (limits.mustStop())
@@ -340,6 +350,7 @@ Result<std::shared_ptr<Connection>> DatabaseAccess::authorize(const CallContext 
     if (!caller)
         return fail(Error::Code::Refused, "This client's token has been revoked.");
     RETURN_IF_FAILED(requireScope(*caller, effect == Effect::Read ? scope::read : scope::write));
+    RETURN_IF_FAILED(databaseRoleOf(*caller));
     if (!call.dsnArgument.empty())
         RETURN_IF_FAILED(checkDsnArgumentsAllowed());
     auto connection = call.dsnArgument.empty() ? m_connections.find(*caller, call.endpoint, name)

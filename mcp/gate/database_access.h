@@ -18,12 +18,13 @@ struct ConnectionOverview {
 struct ConnectionFacts {
     ConnectionSettings settings;
     Dsn dsn;
-    std::string dsnText; // As it was given, with its secrets.
+    // As it was given, with its secrets. Empty for a caller who must not act as that account.
+    std::string dsnText;
 };
 
 // The one gate. Tools, extensions and the window reach a database only through it, and it
 // classifies, authorises, limits and audits. Its calls block. An empty connection name means the
-// caller's only one.
+// caller's only one. Under impersonation, every session that it uses or lends has the user's role.
 class DatabaseAccess {
 public:
     using Inspection = std::function<Result<>(Catalog &, const ConnectionSettings &)>;

@@ -254,6 +254,22 @@ Result<> screenMySqlBareNames(std::string_view defaultSchema, std::string_view t
     return {};
 }
 
+bool showsOtherMySqlSessions(std::string_view text)
+{
+    const Result<TokenList> read = TokenList::of(Dialect::MySql, text);
+    if (!read)
+        return true;
+    const TokenList &tokens = *read;
+    if (tokens[0].isWord("show") && tokens[1].isAnyWord({"explain", "analyze"}))
+        return true;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        if ((tokens[i].isName() && foldedName(tokens[i]) == "processlist")
+            || (tokens[i].isWord("for") && tokens[i + 1].isWord("connection")))
+            return true;
+    }
+    return false;
+}
+
 Result<Classification> classifyMySql(const TokenList &tokens)
 {
     Result<Classification> kind = tokens[0].isWord("show") ? classifyShow(tokens)

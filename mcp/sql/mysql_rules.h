@@ -25,6 +25,9 @@ class TokenList;
 // Where a system schema is the default database, its refused tables need no qualifier.
 [[nodiscard]] Result<> screenMySqlBareNames(std::string_view defaultSchema, std::string_view text);
 
+// Whether it may show what the account's other connections are running. Errs towards yes.
+[[nodiscard]] bool showsOtherMySqlSessions(std::string_view text);
+
 // A line of SHOW GRANTS or SHOW CREATE USER, without what it says of the password.
 [[nodiscard]] std::string withoutMySqlHashes(std::string_view line);
 // The verb of those two statements, and of SHOW CREATE TABLE.

@@ -22,7 +22,8 @@ public:
     [[nodiscard]] DatabaseAccess &database() const { return *m_database; }
     // Empty if the DSN names none.
     [[nodiscard]] const std::string &databaseName() const { return m_databaseName; }
-    // The connection's own DSN, with its password. Empty without the grant connection:source-dsn.
+    // The connection's own DSN, with its password. Empty without the grant connection:source-dsn,
+    // and for a user whose statements run as their own role.
     [[nodiscard]] const std::string &sourceDsn() const { return m_sourceDsn; }
     // Rolls back what is open, and makes further use fail. Calling it again does nothing.
     void close() noexcept;
@@ -42,7 +43,8 @@ public:
 
     virtual ~Call();
 
-    // Nothing means unknown; it is no decision about rights.
+    // The user's database role, under impersonation. Nothing means unknown; it is no decision about
+    // rights.
     [[nodiscard]] virtual std::optional<std::string> currentUser() const = 0;
     // Those on the caller's token. Empty with no token, or on a read-only connection.
     [[nodiscard]] virtual std::vector<std::string> currentScopes() const = 0;

@@ -18,20 +18,6 @@ std::string kindOf(std::string_view tableType)
                                              : lowered(tableType);
 }
 
-void addRights(ServerFacts &facts, const std::string &grant)
-{
-    const auto parts =
-        QRegularExpression(R"(^GRANT (.+?) ON (\*\.\* )?)").match(QString::fromStdString(grant));
-    const auto names = [rights = parts.captured(1)](const char *pattern) {
-        return rights.contains(
-            QRegularExpression(QString(R"((^|, ?)(ALL PRIVILEGES|%1)($|,| \())").arg(pattern)));
-    };
-    const bool isGlobal = parts.hasCaptured(2);
-    facts.isSuperuser |= isGlobal && names("SUPER|CREATE USER|SYSTEM_VARIABLES_ADMIN");
-    facts.hasFileAccess |= isGlobal && names("FILE");
-    facts.canWrite = *facts.canWrite || names("INSERT|UPDATE|DELETE|DROP|ALTER");
-}
-
 class MySqlCatalog final : public Catalog {
 public:
     MySqlCatalog(MySqlConnection &connection, Limits limits)
@@ -140,7 +126,7 @@ public:
             isEncrypted || !link.handle()->unix_socket)
             facts.isEncrypted = isEncrypted;
         for (const Row &grant : *grants)
-            addRights(facts, grant.text(0));
+            addMySqlRights(facts, grant.text(0));
         return facts;
     }
 
@@ -180,6 +166,20 @@ private:
 };
 
 } // namespace
+
+void addMySqlRights(ServerFacts &facts, const std::string &grant)
+{
+    const auto parts =
+        QRegularExpression(R"(^GRANT (.+?) ON (\*\.\* )?)").match(QString::fromStdString(grant));
+    const auto names = [rights = parts.captured(1)](const char *pattern) {
+        return rights.contains(
+            QRegularExpression(QString(R"((^|, ?)(ALL PRIVILEGES|%1)($|,| \())").arg(pattern)));
+    };
+    const bool isGlobal = parts.hasCaptured(2);
+    facts.isSuperuser |= isGlobal && names("SUPER|CREATE USER|SET USER|SYSTEM_VARIABLES_ADMIN");
+    facts.hasFileAccess |= isGlobal && names("FILE");
+    facts.canWrite = facts.canWrite == true || names("INSERT|UPDATE|DELETE|DROP|ALTER");
+}
 
 std::unique_ptr<Catalog> makeMySqlCatalog(MySqlConnection &connection, const Limits &limits)
 {

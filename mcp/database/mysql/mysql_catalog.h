@@ -12,4 +12,7 @@ class MySqlConnection;
 [[nodiscard]] std::unique_ptr<Catalog> makeMySqlCatalog(MySqlConnection &connection,
                                                         const Limits &limits);
 
+// Adds what one line of SHOW GRANTS tells.
+void addMySqlRights(ServerFacts &facts, const std::string &grant);
+
 } // namespace countersign

@@ -3,6 +3,7 @@
 #include "mcp/base/text.h"
 #include "mcp/database/mysql/mysql_values.h"
 #include "mcp/database/socket_wait.h"
+#include "mcp/sql/lexer.h"
 
 #include <mysqld_error.h>
 
@@ -41,6 +42,18 @@ std::string hexLiteral(std::string_view text)
     return fmt::format("_utf8mb4 x'{}'", toHex(text));
 }
 
+// An account that holds only roles may not sign in to a database.
+Dsn withoutDatabase(Dsn dsn)
+{
+    dsn.database.clear();
+    return dsn;
+}
+
+std::string setRoleSql(std::string_view role)
+{
+    return "SET ROLE " + (role.empty() ? "NONE" : sql::quotedName(role, '`'));
+}
+
 tl::unexpected<Error> unboundPlaceholder()
 {
     return fail(Error::Code::Invalid, "Each ? in the SQL needs one value in `params`.");
@@ -53,12 +66,13 @@ std::string placeholderList(size_t count)
     return joined(std::vector<std::string>(count, "?"));
 }
 
-Result<std::unique_ptr<MySqlConnection>> MySqlConnection::open(const Dsn &dsn, int tunnelPort,
-                                                               const Limits &limits)
+Result<std::unique_ptr<MySqlConnection>>
+MySqlConnection::open(const Dsn &dsn, const SessionOptions &options, const Limits &limits)
 {
-    Result<MySqlLink> link = MySqlLink::open(dsn, tunnelPort, limits);
+    Result<MySqlLink> link = MySqlLink::open(options.isForRoles ? withoutDatabase(dsn) : dsn,
+                                             options.tunnelPort, limits);
     RETURN_IF_FAILED(link);
-    auto connection = std::make_unique<MySqlConnection>(std::move(*link), dsn, tunnelPort);
+    auto connection = std::make_unique<MySqlConnection>(std::move(*link), dsn, options);
     if (const Result<> ready = connection->learnDefaults(limits); !ready) {
         if (limits.mustStop())
             return limits.stopReason();
@@ -70,10 +84,10 @@ Result<std::unique_ptr<MySqlConnection>> MySqlConnection::open(const Dsn &dsn, i
     return connection;
 }
 
-MySqlConnection::MySqlConnection(MySqlLink link, Dsn dsn, int tunnelPort)
+MySqlConnection::MySqlConnection(MySqlLink link, Dsn dsn, const SessionOptions &options)
     : m_link(std::move(link)),
       m_dsn(std::move(dsn)),
-      m_tunnelPort(tunnelPort),
+      m_options(options),
       m_threadId(mysql_thread_id(m_link.handle()))
 {
 }
@@ -135,6 +149,26 @@ void MySqlConnection::reset()
         && m_link.send(settingsSql(m_forReading));
     m_unreadReplies = 2;
     m_applied = m_forReading;
+    // The reset keeps whichever role a function may have chosen.
+    if (m_options.isForRoles)
+        sendRole();
+}
+
+Result<> MySqlConnection::setRole(const std::string &role, const Limits &limits)
+{
+    return query(setRoleSql(role), limits).map([&](const auto &) { m_role = role; });
+}
+
+void MySqlConnection::dropRole()
+{
+    if (!std::exchange(m_role, {}).empty())
+        sendRole();
+}
+
+void MySqlConnection::sendRole()
+{
+    m_isAlive = m_isAlive && m_link.send(setRoleSql(m_role));
+    ++m_unreadReplies;
 }
 
 Result<> MySqlConnection::awaitReset(const Limits &limits)
@@ -333,7 +367,7 @@ void MySqlConnection::hangUp()
     m_isAlive = false;
     m_link.sever();
     const Limits limits{.timeout = 2s};
-    Result<MySqlLink> other = MySqlLink::open(m_dsn, m_tunnelPort, limits);
+    Result<MySqlLink> other = MySqlLink::open(withoutDatabase(m_dsn), m_options.tunnelPort, limits);
     if (!other)
         return;
     const Bounded bounded(limits);

@@ -23,9 +23,9 @@ public:
     };
 
     [[nodiscard]] static Result<std::unique_ptr<MySqlConnection>>
-    open(const Dsn &dsn, int tunnelPort, const Limits &limits);
+    open(const Dsn &dsn, const SessionOptions &options, const Limits &limits);
 
-    MySqlConnection(MySqlLink link, Dsn dsn, int tunnelPort);
+    MySqlConnection(MySqlLink link, Dsn dsn, const SessionOptions &options);
 
     [[nodiscard]] bool isAlive() const { return m_isAlive; }
     [[nodiscard]] const MySqlLink &link() const { return m_link; }
@@ -43,6 +43,12 @@ public:
     void distrustSettings() { m_applied.reset(); }
     // Has the server forget all that a call left behind, without waiting for it.
     void reset();
+
+    // Only if it was opened for roles. It is then in no database until it is told to use one.
+    [[nodiscard]] const std::string &role() const { return m_role; }
+    [[nodiscard]] Result<> setRole(const std::string &role, const Limits &limits);
+    // Does not wait for the server, and nothing runs until that has agreed.
+    void dropRole();
 
     // A short statement of our own.
     [[nodiscard]] Result<std::vector<Row>> query(std::string_view text, const Limits &limits);
@@ -64,6 +70,7 @@ private:
 
     Result<> learnDefaults(const Limits &limits);
     [[nodiscard]] std::string settingsSql(const Settings &settings) const;
+    void sendRole();
     Result<> awaitReset(const Limits &limits);
     Result<long long> fetch(MYSQL_STMT *statement, RowSink &sink, Surplus surplus,
                             const Limits &limits);
@@ -75,9 +82,10 @@ private:
 
     MySqlLink m_link;
     const Dsn m_dsn;
-    const int m_tunnelPort;
+    const SessionOptions m_options;
     const unsigned long m_threadId;
     std::string m_serverIdentity;
+    std::string m_role;
     std::string m_sqlMode;
     std::string m_timeZone;
     Settings m_forReading;

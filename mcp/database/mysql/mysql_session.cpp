@@ -4,6 +4,7 @@
 #include "mcp/database/mysql/mysql_catalog.h"
 #include "mcp/database/mysql/mysql_connection.h"
 #include "mcp/database/mysql/mysql_reach.h"
+#include "mcp/database/mysql/mysql_role.h"
 #include "mcp/sql/admin_statement.h"
 #include "mcp/sql/mysql_rules.h"
 
@@ -72,9 +73,17 @@ public:
     {
     }
 
+    Result<> assumeRole(const std::string &role, const Limits &limits) override
+    {
+        return m_connection->link().isMariaDb() ? assumeMariaDbRole(*m_connection, role, limits)
+                                                : Session::assumeRole(role, limits);
+    }
+
+    void dropRole() override { m_connection->dropRole(); }
+
     Result<> read(const sql::Admitted &statement, RowSink &sink, const Limits &limits) override
     {
-        RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
+        RETURN_IF_FAILED(screen(statement));
         CredentialHider hider(sink);
         RowSink &target = statement.verb == sql::showWithCredentialsVerb ? hider : sink;
         // A limit on rows would also change the plan that EXPLAIN shows.
@@ -87,12 +96,12 @@ public:
         RETURN_IF_FAILED(m_connection->apply(settings, limits));
         const auto reset = qScopeGuard([this] { m_connection->reset(); });
         RETURN_IF_FAILED(m_connection->execute(statement, target, Surplus::HangUpIfMany, limits));
-        return {};
+        return checkMariaDbRoleKept(*m_connection, limits);
     }
 
     Result<> check(const sql::Admitted &statement, const Limits &limits) override
     {
-        RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
+        RETURN_IF_FAILED(screen(statement));
         RETURN_IF_FAILED(allowWrites(limits));
         const Result<bool> mayRunCode =
             mayCallStoredFunction(*m_connection, statement.text, limits);
@@ -107,6 +116,8 @@ public:
                         "Admin statements cannot run in {}, the server's own schema.",
                         m_connection->defaultSchema());
         }
+        if (!m_connection->role().empty())
+            RETURN_IF_FAILED(screenUnderMariaDbRole(statement));
         return parse(statement.admitted, limits);
     }
 
@@ -148,7 +159,7 @@ public:
     {
         RETURN_IF_FAILED(requireTransaction());
         RETURN_IF_FAILED(allowWrites(limits));
-        return m_connection->execute(statement, sink, Surplus::Drain, limits);
+        return runInTransaction(statement, sink, limits);
     }
 
     Result<> commit(const Limits &limits) override
@@ -186,6 +197,22 @@ public:
     }
 
 private:
+    Result<> screen(const sql::Admitted &statement) const
+    {
+        if (!m_connection->role().empty())
+            RETURN_IF_FAILED(screenUnderMariaDbRole(statement.text));
+        return sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text);
+    }
+
+    Result<long long> runInTransaction(const sql::Admitted &statement, RowSink &sink,
+                                       const Limits &limits)
+    {
+        Result<long long> rows = m_connection->execute(statement, sink, Surplus::Drain, limits);
+        if (rows)
+            RETURN_IF_FAILED(checkMariaDbRoleKept(*m_connection, limits));
+        return rows;
+    }
+
     Result<> allowWrites(const Limits &limits)
     {
         return m_connection->apply({.mayWrite = true, .timeout = limits.timeout}, limits);
@@ -236,7 +263,7 @@ private:
         RETURN_IF_FAILED(begin(limits, OnRace::Conflict));
         RETURN_IF_FAILED(orRollBack(m_connection->query("SAVEPOINT countersign", limits)));
         m_mayBeIrreversible = true;
-        Result<long long> outcome = m_connection->execute(statement, sink, Surplus::Drain, limits);
+        Result<long long> outcome = runInTransaction(statement, sink, limits);
         const bool isUncommitted =
             m_connection->query("RELEASE SAVEPOINT countersign", limits).has_value();
         const Result<> ended =
@@ -269,7 +296,7 @@ private:
     Result<long long> writeInTransaction(const sql::Admitted &statement, RowSink &sink,
                                          const Limits &limits)
     {
-        RETURN_IF_FAILED(sql::screenMySqlBareNames(m_connection->defaultSchema(), statement.text));
+        RETURN_IF_FAILED(screen(statement));
         RETURN_IF_FAILED(allowWrites(limits));
         if (!m_mayBeIrreversible) {
             const Result<bool> reaches =
@@ -278,7 +305,7 @@ private:
             m_mayBeIrreversible = *reaches;
         }
         m_connection->distrustSettings();
-        return m_connection->execute(statement, sink, Surplus::Drain, limits);
+        return runInTransaction(statement, sink, limits);
     }
 
     // An open transaction cannot be made read-only, so a function that writes is found out by the
@@ -290,7 +317,7 @@ private:
         RETURN_IF_FAILED(before);
         RETURN_IF_FAILED(m_connection->apply(settings, limits));
         m_connection->distrustSettings();
-        RETURN_IF_FAILED(m_connection->execute(statement, sink, Surplus::Drain, limits));
+        RETURN_IF_FAILED(runInTransaction(statement, sink, limits));
         const Result<long long> after = countWrites(limits);
         RETURN_IF_FAILED(after);
         if (*after != *before) {
@@ -324,7 +351,7 @@ private:
 Result<std::unique_ptr<Session>> openMySqlSession(const Dsn &dsn, const SessionOptions &options,
                                                   const Limits &limits)
 {
-    auto connection = MySqlConnection::open(dsn, options.tunnelPort, limits);
+    auto connection = MySqlConnection::open(dsn, options, limits);
     RETURN_IF_FAILED(connection);
     return std::make_unique<MySqlSession>(std::move(*connection));
 }

@@ -3,6 +3,7 @@
 #include "mcp/base/text.h"
 #include "mcp/database/postgresql/postgresql_catalog.h"
 #include "mcp/database/postgresql/postgresql_pipeline.h"
+#include "mcp/database/postgresql/postgresql_role.h"
 #include "mcp/database/postgresql/postgresql_statements.h"
 #include "mcp/database/postgresql/postgresql_types.h"
 #include "mcp/database/postgresql/postgresql_values.h"
@@ -80,20 +81,37 @@ Steps throughCursor(const sql::Admitted &statement, size_t rowsWanted, Delivery 
     return steps;
 }
 
+bool runsOutsideTransaction(const sql::AdminStatement &statement)
+{
+    return statement.verb() == "VACUUM" || statement.verb() == "REINDEX"
+           || (statement.isConcurrent && statement.verb() != "REFRESH");
+}
+
 class PostgreSqlSession final : public Session {
 public:
-    explicit PostgreSqlSession(PostgreSqlHandle handle) : m_pipeline(std::move(handle)) {}
+    PostgreSqlSession(PostgreSqlHandle handle, bool isForRoles)
+        : m_pipeline(std::move(handle)), m_isForRoles(isForRoles)
+    {
+    }
 
     Result<> start(const Limits &limits)
     {
         std::string timeout;
-        RETURN_IF_FAILED(
-            m_pipeline.run(Steps{keepingValue(postgresql::accountTimeoutQuery, timeout),
-                                 keepingValue("SELECT current_user", m_role), m_types.learnUsual()},
-                           limits));
+        RETURN_IF_FAILED(m_pipeline.run(
+            Steps{keepingValue(postgresql::accountTimeoutQuery, timeout),
+                  keepingValue("SELECT current_user", m_account), m_types.learnUsual()},
+            limits));
         m_accountTimeout = toInteger(timeout).value_or(0);
         return {};
     }
+
+    // The server is told in each transaction, so the role holds behind a pooler and ends by itself.
+    Result<> assumeRole(const std::string &role, const Limits &limits) override
+    {
+        return checkPostgreSqlRole(m_pipeline, role, limits).map([&] { m_role = role; });
+    }
+
+    void dropRole() override { m_role.clear(); }
 
     Result<> read(const sql::Admitted &statement, RowSink &sink, const Limits &limits) override
     {
@@ -111,10 +129,11 @@ public:
     Result<> begin(const Limits &limits, OnRace onRace) override
     {
         m_isWriting = true;
-        return m_pipeline.run(
-            Steps{{onRace == OnRace::Conflict ? "BEGIN ISOLATION LEVEL REPEATABLE READ"
-                                              : "BEGIN ISOLATION LEVEL READ COMMITTED"}},
-            limits);
+        Steps steps{{onRace == OnRace::Conflict ? "BEGIN ISOLATION LEVEL REPEATABLE READ"
+                                                : "BEGIN ISOLATION LEVEL READ COMMITTED"}};
+        if (m_isForRoles)
+            steps.push_back(setRole("LOCAL"));
+        return m_pipeline.run(steps, limits);
     }
 
     Result<long long> write(const sql::Admitted &statement, RowSink &sink,
@@ -165,21 +184,22 @@ public:
         Steps steps{{"DISCARD ALL"}, keepingValue("SELECT current_user", role)};
         if (!isIdle())
             steps.insert(steps.begin(), {"ROLLBACK"});
-        if (!m_pipeline.run(steps, cleanUpLimits()) || role != m_role)
+        if (!m_pipeline.run(steps, cleanUpLimits()) || role != m_account)
             m_pipeline.abandon();
     }
 
     Result<> checkAdmin(const sql::AdminStatement &statement, const Limits &limits) override
     {
         RETURN_IF_FAILED(PostgreSqlParameters::validate(statement.admitted.params));
+        if (m_isForRoles && runsOutsideTransaction(statement))
+            RETURN_IF_FAILED(requireOwnBackend(statement, limits));
         return prepare(statement.admitted, limits);
     }
 
     Result<long long> administer(const sql::AdminStatement &statement, RowSink &sink,
                                  const Limits &limits) override
     {
-        if (statement.verb() == "VACUUM" || statement.verb() == "REINDEX"
-            || (statement.isConcurrent && statement.verb() != "REFRESH")) {
+        if (runsOutsideTransaction(statement)) {
             sink.begin({});
             return runOutsideTransaction(statement, limits).map([] { return 0LL; });
         }
@@ -203,6 +223,27 @@ public:
 
 private:
     bool isIdle() const { return PQtransactionStatus(m_pipeline.handle()) == PQTRANS_IDLE; }
+
+    // With no role, the server rejects the empty name, and so what follows it.
+    Step setRole(std::string_view scope) const
+    {
+        return {fmt::format("SET {} ROLE {}", scope, sql::quotedName(m_role))};
+    }
+
+    // A pooler could run a statement on another connection than the one that has the role, and
+    // leave that role to a stranger. It shows by giving out a process number of its own.
+    Result<> requireOwnBackend(const sql::AdminStatement &statement, const Limits &limits)
+    {
+        std::string backend;
+        RETURN_IF_FAILED(m_pipeline.run(
+            Steps{keepingValue("SELECT pg_catalog.pg_backend_pid()", backend)}, limits));
+        if (toInteger(backend) == PQbackendPID(m_pipeline.handle()))
+            return {};
+        return fail(Error::Code::Refused,
+                    "This {} runs outside a transaction, where a pooler cannot hold your role. Use "
+                    "a connection that goes straight to PostgreSQL.",
+                    statement.verb());
+    }
 
     Result<sql::TokenList> screen(const sql::Admitted &statement, const Limits &limits)
     {
@@ -254,10 +295,12 @@ private:
     Result<> runOutsideTransaction(const sql::AdminStatement &statement, const Limits &limits)
     {
         using namespace postgresql;
-        m_isWriting = true; // So that rollback() discards the settings.
+        m_isWriting = true; // So that rollback() discards the settings and the role.
         std::string leftBefore;
-        Steps steps{{pinSettings(limits, m_accountTimeout, Pin::ForSession)},
-                    keepingValue(leftoversQuery, leftBefore)};
+        Steps steps{{pinSettings(limits, m_accountTimeout, Pin::ForSession)}};
+        if (m_isForRoles)
+            steps.push_back(setRole("SESSION"));
+        steps.push_back(keepingValue(leftoversQuery, leftBefore));
         // A concurrent one holds nobody up, and must outwait older transactions.
         if (!statement.isConcurrent)
             steps.push_back({fmt::format("SET lock_timeout = '{}s'", adminLockWait.count())});
@@ -322,14 +365,25 @@ private:
     Result<> runPinned(Steps steps, Steps work, const Steps &after, const Limits &limits)
     {
         std::string stayedPinned;
+        std::string roleAfter;
+        // The account pins the settings, so that set_config can be revoked from the users' roles.
+        if (m_isForRoles && m_isWriting)
+            steps.push_back({"SET LOCAL ROLE NONE"});
         steps.push_back({postgresql::pinSettings(limits, m_accountTimeout)});
+        if (m_isForRoles)
+            steps.push_back(setRole("LOCAL"));
         std::ranges::move(work, std::back_inserter(steps));
+        if (m_isForRoles)
+            steps.push_back(keepingValue("SELECT current_user", roleAfter));
         steps.push_back(
             keepingValue("SELECT pg_catalog.current_setting('extra_float_digits') = '3' "
                          "AND pg_catalog.pg_client_encoding() = 'UTF8'",
                          stayedPinned));
         steps.insert(steps.end(), after.begin(), after.end());
         RETURN_IF_FAILED(m_pipeline.run(steps, limits));
+        // Neither answer comes once the sink has had enough.
+        if (!roleAfter.empty() && roleAfter != m_role)
+            return refuseSwitchedRole(m_role);
         if (stayedPinned == "f") {
             return fail(Error::Code::Refused,
                         "A function changed client_encoding or extra_float_digits, so the values "
@@ -360,7 +414,9 @@ private:
     }
 
     PostgreSqlPipeline m_pipeline;
+    const bool m_isForRoles;
     PostgreSqlTypes m_types;
+    std::string m_account;
     std::string m_role;
     long long m_accountTimeout = 0;
     bool m_isWriting = false;
@@ -373,7 +429,7 @@ openPostgreSqlSession(const Dsn &dsn, const SessionOptions &options, const Limit
 {
     Result<PostgreSqlHandle> handle = connectToPostgreSql(dsn, options.tunnelPort, limits);
     RETURN_IF_FAILED(handle);
-    auto session = std::make_unique<PostgreSqlSession>(std::move(*handle));
+    auto session = std::make_unique<PostgreSqlSession>(std::move(*handle), options.isForRoles);
     RETURN_IF_FAILED(session->start(limits));
     return session;
 }

@@ -40,7 +40,6 @@ private slots:
     void readsScopes();
     void resolvesTheRole_data();
     void resolvesTheRole();
-    void anImpersonatedCallerDoesNotGetThrough();
     void aRefreshedTokenIsTheSameCaller();
     void whatATokenStartedOutlastsItButNotTheSettings();
     void followsARotation();
@@ -289,14 +288,6 @@ void OAuthTest::resolvesTheRole()
     QVERIFY(serverWith({}).refresh(caller));
     m_settings.oauth->allowedRoles = {};
     QCOMPARE(!serverWith({}).refresh(caller), !role.isEmpty());
-}
-
-void OAuthTest::anImpersonatedCallerDoesNotGetThrough()
-{
-    m_settings.oauth = {m_provider->issuer, resourceUrl, {}, {"shop"}, true, "role", {"sales"}};
-    m_clients->apply(m_settings);
-    VERIFY_CONTAINS(verdictOf(admit(token({{"role", "sales"}}))), "403 ");
-    VERIFY_CONTAINS(verdictOf(admit(token())), "403 ");
 }
 
 void OAuthTest::aRefreshedTokenIsTheSameCaller()

@@ -171,6 +171,9 @@ private slots:
             {"CREATE PROCEDURE p() EXECUTE IMMEDIATE 'x'", "EXECUTE"},
             {"CREATE PROCEDURE p() BEGIN SELECT 1; GRANT ALL ON t TO u; END", "GRANT"},
             {"CREATE PROCEDURE p() SET @a = 1, @@global.read_only = 1", "GLOBAL"},
+            {"CREATE PROCEDURE p() SET ROLE r", "ROLE is not"},
+            {"CREATE FUNCTION f() RETURNS int BEGIN SET @a = (1), role r; RETURN 1; END", "ROLE is not"},
+            {"CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW SET DEFAULT ROLE r", "ROLE is not"},
             {"CREATE PROCEDURE p() SET PASSWORD = 'x'", "PASSWORD"},
             {"CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW SELECT 1 INTO OUTFILE 'x'", "files"}});
         // clang-format on
