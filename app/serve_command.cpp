@@ -87,7 +87,7 @@ Result<> listen(Service &service, const Home &home, const HttpSite &site, const 
     logEvent(LogLevel::Info, "listening", fmt::format("Serving MCP at {}/mcp", site.url(*port)));
     if (!demoToken.empty())
         fmt::print("For the demo shop, send the header  Authorization: Bearer {}\n", demoToken);
-    if (settings.clients.empty())
+    if (settings.clients.empty() && !settings.oauth)
         logEvent(LogLevel::Warning, "settings",
                  fmt::format("No client can sign in: add one to {}.",
                              home.settingsFile().toStdString()));

@@ -55,6 +55,31 @@ ToolResult resultOf(const sdk::Reply &reply, const std::optional<SchemaValidator
             reply.structuredContent ? toJsonText(*reply.structuredContent) : ""};
 }
 
+// Whatever is bound to a connection would give it away, by its name or by its errors.
+Audience usersOf(const std::string &connection, const Surroundings &around)
+{
+    if (connection.empty())
+        return {};
+    return [&connections = around.service.connections(), connection](const CallContext &call) {
+        return connections.find(*call.caller, call.endpoint, connection).has_value();
+    };
+}
+
+// Not being read-only is only the default, which many tools that just read leave as it is.
+bool saysThatItWrites(const sdk::Tool &tool)
+{
+    return member(tool.annotations, "readOnlyHint") == false
+           || member(tool.annotations, "destructiveHint").is_boolean();
+}
+
+// Empty for the caller's only one.
+std::string connectionOf(const sdk::Tool &tool, const std::string &bound, const Json &arguments)
+{
+    const bool isOwnArgument = member(tool.inputSchema, "properties").contains("connection");
+    return bound.empty() && !isOwnArgument ? std::string(stringMember(arguments, "connection"))
+                                           : bound;
+}
+
 Result<Tool> served(const sdk::Tool &tool, const Surroundings &around)
 {
     const std::string bound = tool.connection.empty() ? around.boundConnection : tool.connection;
@@ -73,13 +98,18 @@ Result<Tool> served(const sdk::Tool &tool, const Surroundings &around)
               tool.isReadOnly,
               outputSchema ? toJsonText(tool.outputSchema) : "",
               toJsonText(hints)};
-    addDatabaseArguments(made, bound.empty() && around.hasSeveralConnections,
-                         bound.empty() && tool.isReadOnly
-                             && around.service.database().checkDsnArgumentsAllowed());
-    if (!bound.empty()) {
-        made.isListedFor = [&connections = around.service.connections(),
-                            bound](const CallContext &call) {
-            return connections.find(*call.caller, call.endpoint, bound).has_value();
+    DatabaseAccess &database = around.service.database();
+    addDatabaseArguments(
+        made,
+        [&database,
+         mayChoose = bound.empty() && around.hasSeveralConnections](const CallContext &call) {
+            return mayChoose && database.connectionNames(call).size() > 1;
+        },
+        bound.empty() && tool.isReadOnly && database.checkDsnArgumentsAllowed());
+    made.existsFor = usersOf(bound, around);
+    if (!tool.isReadOnly && saysThatItWrites(tool)) {
+        made.scopesFor = [&tool, &database, bound](const CallContext &call, const Json &arguments) {
+            return scopesToWrite(database, call, connectionOf(tool, bound, arguments));
         };
     }
     made.call = [&tool, around, bound, outputSchema](
@@ -90,7 +120,7 @@ Result<Tool> served(const sdk::Tool &tool, const Surroundings &around)
             return reply(ToolResult::failure(
                 {Error::Code::Invalid,
                  "This tool has a connection of its own. Leave `connection` out."}));
-        const HostedCall::Target target{bound.empty() && !isOwnArgument ? named : bound,
+        const HostedCall::Target target{connectionOf(tool, bound, arguments),
                                         std::string(stringMember(arguments, "index_dsn")),
                                         tool.isReadOnly};
         const auto result = invoke<ToolResult>(around, context, target, [&](sdk::Call &call) {
@@ -133,7 +163,8 @@ Resource served(const sdk::Resource &resource, const Surroundings &around)
             resource.description,
             resource.mimeType,
             read,
-            served(resource.complete, around)};
+            served(resource.complete, around),
+            usersOf(around.boundConnection, around)};
 }
 
 std::string messageJson(const Json &message)
@@ -152,7 +183,8 @@ Prompt served(const sdk::Prompt &prompt, const Surroundings &around)
 {
     Prompt made{.name = prompt.name,
                 .description = prompt.description,
-                .complete = served(prompt.complete, around)};
+                .complete = served(prompt.complete, around),
+                .existsFor = usersOf(around.boundConnection, around)};
     for (const sdk::Prompt::Argument &argument : prompt.arguments)
         made.arguments.push_back({argument.name, argument.description, argument.isRequired});
     made.render = [&prompt, around](const CallContext &context, const Arguments &arguments) {

@@ -9,6 +9,7 @@
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/param_build.h>
+#include <openssl/rsa.h>
 
 namespace countersign {
 namespace {
@@ -16,25 +17,57 @@ namespace {
 constexpr int minRsaBits = 2048;
 constexpr size_t maxSigningKeys = 100;
 
-struct SignatureAlgorithm {
-    std::string_view name;
-    std::string_view keyKind;
-    jwt::verify_func_t verify;
-};
-
-constexpr SignatureAlgorithm signatureAlgorithms[] = {
-    {"RS256", "RSA", jwt::PEMSign<jwt::algo::RS256>::verify},
-    {"RS384", "RSA", jwt::PEMSign<jwt::algo::RS384>::verify},
-    {"RS512", "RSA", jwt::PEMSign<jwt::algo::RS512>::verify},
-    {"ES256", "P-256", jwt::PEMSign<jwt::algo::ES256>::verify},
-    {"ES384", "P-384", jwt::PEMSign<jwt::algo::ES384>::verify},
-    {"ES512", "P-521", jwt::PEMSign<jwt::algo::ES512>::verify}};
-
 template <typename T>
 std::unique_ptr<T, void (*)(T *)> owned(T *object, void (*release)(T *))
 {
     return {object, release};
 }
+
+const unsigned char *bytesOf(std::string_view text)
+{
+    return reinterpret_cast<const unsigned char *>(text.data());
+}
+
+template <typename Algorithm>
+bool verifyWithLibrary(const std::string &pem, const AccessToken &token)
+{
+    return jwt::PEMSign<Algorithm>::verify(pem, token.signedPart, token.signature).first;
+}
+
+// cpp-jwt has no RSASSA-PSS.
+template <const EVP_MD *(*digest)()>
+bool verifyPss(const std::string &pem, const AccessToken &token)
+{
+    const auto buffer = owned(BIO_new_mem_buf(pem.data(), int(pem.size())), BIO_free_all);
+    const auto key =
+        owned(PEM_read_bio_PUBKEY(buffer.get(), nullptr, nullptr, nullptr), EVP_PKEY_free);
+    const auto context = owned(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    const std::string signature = fromBase64Url(token.signature);
+    EVP_PKEY_CTX *options = nullptr;
+    return EVP_DigestVerifyInit(context.get(), &options, digest(), nullptr, key.get()) == 1
+           && EVP_PKEY_CTX_set_rsa_padding(options, RSA_PKCS1_PSS_PADDING) > 0
+           && EVP_PKEY_CTX_set_rsa_pss_saltlen(options, RSA_PSS_SALTLEN_DIGEST) > 0
+           && EVP_DigestVerify(context.get(), bytesOf(signature), signature.size(),
+                               bytesOf(token.signedPart), token.signedPart.size())
+                  == 1;
+}
+
+struct SignatureAlgorithm {
+    std::string_view name;
+    std::string_view keyKind;
+    bool (*verify)(const std::string &pem, const AccessToken &);
+};
+
+constexpr SignatureAlgorithm signatureAlgorithms[] = {
+    {"RS256", "RSA", verifyWithLibrary<jwt::algo::RS256>},
+    {"RS384", "RSA", verifyWithLibrary<jwt::algo::RS384>},
+    {"RS512", "RSA", verifyWithLibrary<jwt::algo::RS512>},
+    {"PS256", "RSA", verifyPss<EVP_sha256>},
+    {"PS384", "RSA", verifyPss<EVP_sha384>},
+    {"PS512", "RSA", verifyPss<EVP_sha512>},
+    {"ES256", "P-256", verifyWithLibrary<jwt::algo::ES256>},
+    {"ES384", "P-384", verifyWithLibrary<jwt::algo::ES384>},
+    {"ES512", "P-521", verifyWithLibrary<jwt::algo::ES512>}};
 
 // Empty if OpenSSL does not take it for a key.
 std::string pemFrom(const char *type, OSSL_PARAM_BLD *parts)
@@ -59,9 +92,7 @@ std::string rsaPem(const Json &jwk)
 {
     const auto number = [&jwk](const char *key) {
         const std::string bytes = fromBase64Url(stringMember(jwk, key));
-        return owned(BN_bin2bn(reinterpret_cast<const unsigned char *>(bytes.data()),
-                               int(bytes.size()), nullptr),
-                     BN_free);
+        return owned(BN_bin2bn(bytesOf(bytes), int(bytes.size()), nullptr), BN_free);
     };
     const auto modulus = number("n");
     const auto exponent = number("e");
@@ -128,7 +159,7 @@ Result<> SigningKeys::checkAlgorithm(std::string_view name)
     if (std::ranges::count(signatureAlgorithms, name, &SignatureAlgorithm::name) > 0)
         return {};
     return fail(Error::Code::Refused,
-                "The token's algorithm is not RS256, RS384, RS512, ES256, ES384 or ES512.");
+                "The token's algorithm is not RS256, PS256 or ES256, or their 384 or 512 form.");
 }
 
 bool SigningKeys::haveSigned(const AccessToken &token) const
@@ -141,7 +172,7 @@ bool SigningKeys::haveSigned(const AccessToken &token) const
                   return (token.keyId.empty() || key.id == token.keyId)
                          && key.kind == algorithm->keyKind
                          && (key.algorithm.empty() || key.algorithm == token.algorithm)
-                         && algorithm->verify(key.pem, token.signedPart, token.signature).first;
+                         && algorithm->verify(key.pem, token);
               });
 }
 

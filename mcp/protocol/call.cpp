@@ -27,6 +27,17 @@ const std::string &serverInfoJson()
     return json;
 }
 
+CallContext contextOf(const Json &request, const Peer &peer)
+{
+    const std::string_view method = stringMember(request, "method");
+    const std::string_view subject =
+        stringMember(member(request, "params"), method == "resources/read" ? "uri" : "name");
+    return {.caller = peer.caller,
+            .endpoint = peer.endpoint,
+            .transport = peer.transport,
+            .operation = abbreviated(subject.empty() ? method : subject)};
+}
+
 std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
                                  std::shared_ptr<const Registry> registry,
                                  std::shared_ptr<Exchange> exchange, OpenQuestions &questions,
@@ -40,15 +51,9 @@ std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
     call->m_questions = &questions;
     call->m_onEnd = std::move(onEnd);
 
-    CallContext &context = call->m_context;
-    context.caller = peer.caller;
-    context.endpoint = peer.endpoint;
-    context.transport = peer.transport;
-    const std::string_view subject =
-        stringMember(call->params(), call->method() == "resources/read" ? "uri" : "name");
-    context.operation = abbreviated(subject.empty() ? call->method() : subject);
-    context.cancellation = call->m_stop.get_token();
-    context.answerer = call;
+    call->m_context = contextOf(call->request(), peer);
+    call->m_context.cancellation = call->m_stop.get_token();
+    call->m_context.answerer = call;
     call->connectNotifications();
     return call;
 }
@@ -113,8 +118,9 @@ const Json &Call::params() const
 
 bool Call::mayWrite() const
 {
-    const Tool *tool =
-        method() == "tools/call" ? m_registry->tool(stringMember(params(), "name")) : nullptr;
+    const Tool *tool = method() == "tools/call"
+                           ? m_registry->tool(m_context, stringMember(params(), "name"))
+                           : nullptr;
     return tool && !tool->isReadOnly;
 }
 

@@ -17,6 +17,9 @@ struct Peer {
     std::shared_ptr<ClientSession> session;
 };
 
+// Who asks for what. It cannot be cancelled, and has no way back to the client.
+[[nodiscard]] CallContext contextOf(const Json &request, const Peer &peer);
+
 // One request, from its arrival to its one response. A modern call that asks its client something
 // lives on through the requests that repeat it. Safe from any thread.
 class Call final : public Answerer, public std::enable_shared_from_this<Call> {

@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <span>
+
 namespace countersign {
 namespace {
 
@@ -16,6 +18,15 @@ constexpr std::string_view resourceUpdated = "notifications/resources/updated";
 void refuse(const Json &message, const RpcError &error, Exchange &exchange)
 {
     exchange.respond(errorMessage(idJsonOf(message), error), error.httpStatus);
+}
+
+std::span<const Json> partsOf(const Json &message)
+{
+    if (!message.is_array())
+        return {&message, 1};
+    // A longer batch is refused anyway.
+    const std::span<const Json> parts = message.get_ref<const Json::array_t &>();
+    return parts.first(std::min(parts.size(), maxCallsInFlightPerClient));
 }
 
 bool isSubscribed(const Call &subscription, std::string_view list)
@@ -34,7 +45,8 @@ std::vector<std::string_view> watchedBy(const Call &subscription)
         if (!uri.is_string() || watched.size() == maxWatchedResources)
             break;
         const auto &text = uri.get_ref<const std::string &>();
-        if (text.size() <= maxWatchedUriBytes && subscription.registry().resourceAt(text))
+        if (text.size() <= maxWatchedUriBytes
+            && subscription.registry().resourceAt(subscription.context(), text))
             watched.push_back(text);
     }
     return watched;
@@ -115,6 +127,35 @@ Dispatcher::Accepted Dispatcher::receive(Json message, const Peer &peer,
         return {{}, {*resumed}};
     refuse(message, resumed.error(), *exchange);
     return {};
+}
+
+std::vector<std::string> Dispatcher::scopesFor(const Json &message, const Peer &peer) const
+{
+    std::vector<std::string> scopes;
+    const auto registry = m_registry.get();
+    for (const Json &request : partsOf(message)) {
+        if (stringMember(request, "method") != "tools/call")
+            continue;
+        const Json &params = member(request, "params");
+        const CallContext call = contextOf(request, peer);
+        const Tool *tool = registry->tool(call, stringMember(params, "name"));
+        if (!tool || !tool->scopesFor)
+            continue;
+        for (std::string &scope : tool->scopesFor(call, member(params, "arguments"))) {
+            if (!contains(scopes, scope))
+                scopes.push_back(std::move(scope));
+        }
+    }
+    return scopes;
+}
+
+void Dispatcher::noteRefusal(const Json &message, const Peer &peer, std::string_view problem) const
+{
+    for (const Json &request : partsOf(message)) {
+        if (const Method *method = findMethod(stringMember(request, "method"), true);
+            method && method->runsHandler)
+            m_observer(contextOf(request, peer), problem);
+    }
 }
 
 void Dispatcher::takeOneWay(const Json &message, const Peer &peer)

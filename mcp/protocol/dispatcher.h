@@ -29,6 +29,11 @@ public:
     [[nodiscard]] Accepted receive(Json message, const Peer &peer, const MirroredHeaders *headers,
                                    const std::shared_ptr<Exchange> &exchange);
 
+    // What the tools that `message` calls say that they need. May block.
+    [[nodiscard]] std::vector<std::string> scopesFor(const Json &message, const Peer &peer) const;
+    // Tells the observer of the calls in a message that its transport has turned away.
+    void noteRefusal(const Json &message, const Peer &peer, std::string_view problem) const;
+
     // Calls in flight finish on the registry that they started with.
     void setRegistry(Registry registry);
     // Also says of every watched resource that it may have changed. To one session, or to all.

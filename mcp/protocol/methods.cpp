@@ -62,7 +62,7 @@ void list(Call &call, std::string_view key, const std::vector<Item> &items, IsLi
         return failWithInvalidParams(call, "That cursor is not known.");
     std::vector<std::string> listed;
     for (const Item &item : items) {
-        if (isListed(item))
+        if (includes(item.existsFor, call.context()) && isListed(item))
             listed.push_back(toText(item));
     }
     call.succeedCacheable(JsonObjectText().raw(key, jsonArray(listed, std::identity())));
@@ -72,8 +72,8 @@ void listTools(Call &call)
 {
     list(
         call, "tools", call.registry().tools(),
-        [&call](const Tool &tool) { return !tool.isListedFor || tool.isListedFor(call.context()); },
-        [](const Registry::RegisteredTool &tool) { return tool.listingJson; });
+        [&call](const Tool &tool) { return includes(tool.isListedFor, call.context()); },
+        [&call](const Registry::RegisteredTool &tool) { return tool.listingFor(call.context()); });
 }
 
 std::string resourceJson(const Resource &resource)
@@ -124,7 +124,7 @@ void listPrompts(Call &call)
 void callTool(Call &call)
 {
     const Registry::RegisteredTool *tool =
-        call.registry().tool(stringMember(call.params(), "name"));
+        call.registry().tool(call.context(), stringMember(call.params(), "name"));
     if (!tool)
         return failWithInvalidParams(
             call, fmt::format("There is no tool \"{}\".", call.context().operation));
@@ -171,7 +171,7 @@ void failAsUnknownResource(Call &call, std::string message)
 void readResource(Call &call)
 {
     const std::string_view uri = stringMember(call.params(), "uri");
-    const Resource *resource = call.registry().resourceAt(uri);
+    const Resource *resource = call.registry().resourceAt(call.context(), uri);
     if (!resource)
         return failAsUnknownResource(call, "There is no such resource.");
 
@@ -187,7 +187,7 @@ void readResource(Call &call)
 void subscribe(Call &call)
 {
     const std::string_view uri = stringMember(call.params(), "uri");
-    if (!call.registry().resourceAt(uri))
+    if (!call.registry().resourceAt(call.context(), uri))
         return failAsUnknownResource(call, "There is no such resource.");
     if (!call.session()->watch(uri))
         return failWithInvalidParams(
@@ -204,7 +204,8 @@ void unsubscribe(Call &call)
 
 void getPrompt(Call &call)
 {
-    const Prompt *prompt = call.registry().prompt(stringMember(call.params(), "name"));
+    const Prompt *prompt =
+        call.registry().prompt(call.context(), stringMember(call.params(), "name"));
     if (!prompt)
         return failWithInvalidParams(
             call, fmt::format("There is no prompt \"{}\".", call.context().operation));
@@ -228,8 +229,9 @@ void complete(Call &call)
     constexpr size_t maxValues = 100;
     const Json &argument = member(call.params(), "argument");
     const Json &reference = member(call.params(), "ref");
-    const Resource *resource = call.registry().resource(stringMember(reference, "uri"));
-    const Prompt *prompt = call.registry().prompt(stringMember(reference, "name"));
+    const Resource *resource =
+        call.registry().resource(call.context(), stringMember(reference, "uri"));
+    const Prompt *prompt = call.registry().prompt(call.context(), stringMember(reference, "name"));
     if (!resource && !prompt)
         return failWithInvalidParams(call, "There is no such prompt or resource.");
 

@@ -15,12 +15,23 @@ const Item *findBy(const std::vector<Item> &items, Key key, std::string_view wan
     return found == items.end() ? nullptr : &*found;
 }
 
+template <typename Item>
+const Item *ifExistsFor(const CallContext &call, const Item *item)
+{
+    return item && includes(item->existsFor, call) ? item : nullptr;
+}
+
 tl::unexpected<Error> taken(std::string_view kind, std::string_view name)
 {
     return fail(Error::Code::Invalid, "There is already a {} named \"{}\".", kind, name);
 }
 
 } // namespace
+
+bool includes(const Audience &audience, const CallContext &call)
+{
+    return !audience || audience(call);
+}
 
 ToolResult ToolResult::text(std::string_view text, bool isError)
 {
@@ -78,7 +89,7 @@ Result<> Registry::add(Tool tool)
         return fail(Error::Code::Invalid,
                     "\"{}\" is no tool name: use 1 to 128 of A-Z a-z 0-9 _ . -",
                     abbreviated(tool.name));
-    if (this->tool(tool.name))
+    if (findBy(m_tools, &Tool::name, tool.name))
         return taken("tool", tool.name);
     const Result<Json> schema = parseJson(tool.inputSchemaJson);
     if (!schema || stringMember(*schema, "type") != "object")
@@ -90,20 +101,26 @@ Result<> Registry::add(Tool tool)
     Result<SchemaValidator> validator = SchemaValidator::compile(accepted);
     RETURN_IF_FAILED(validator);
 
+    tool.inputSchemaJson = toJsonText(*schema);
+    m_tools.push_back({std::move(tool), std::move(*validator)});
+    return {};
+}
+
+std::string Registry::RegisteredTool::listingFor(const CallContext &call) const
+{
     JsonObjectText listing;
-    listing.string("name", tool.name)
-        .stringIfAny("description", tool.description)
-        .raw("inputSchema", toJsonText(*schema));
-    if (!tool.outputSchemaJson.empty())
-        listing.raw("outputSchema", tool.outputSchemaJson);
+    listing.string("name", name)
+        .stringIfAny("description", description)
+        .raw("inputSchema", listedSchemaFor ? listedSchemaFor(call) : inputSchemaJson);
+    if (!outputSchemaJson.empty())
+        listing.raw("outputSchema", outputSchemaJson);
     const std::string annotations = JsonObjectText()
-                                        .merge(tool.isReadOnly ? R"({"readOnlyHint":true})" : "")
-                                        .merge(tool.annotationsJson)
+                                        .merge(isReadOnly ? R"({"readOnlyHint":true})" : "")
+                                        .merge(annotationsJson)
                                         .finish();
     if (annotations != "{}")
         listing.raw("annotations", annotations);
-    m_tools.push_back({std::move(tool), std::move(*validator), listing.finish()});
-    return {};
+    return listing.finish();
 }
 
 Result<> Registry::add(Resource resource)
@@ -113,7 +130,7 @@ Result<> Registry::add(Resource resource)
         return fail(Error::Code::Invalid,
                     "\"{}\" is no resource address, such as orders://open/{{id}}.",
                     abbreviated(resource.uri));
-    if (this->resource(resource.uri))
+    if (findBy(m_resources, &Resource::uri, resource.uri))
         return taken("resource", resource.uri);
     m_resources.push_back(std::move(resource));
     return {};
@@ -121,35 +138,36 @@ Result<> Registry::add(Resource resource)
 
 Result<> Registry::add(Prompt prompt)
 {
-    if (this->prompt(prompt.name))
+    if (findBy(m_prompts, &Prompt::name, prompt.name))
         return taken("prompt", prompt.name);
     m_prompts.push_back(std::move(prompt));
     return {};
 }
 
-const Registry::RegisteredTool *Registry::tool(std::string_view name) const
+const Registry::RegisteredTool *Registry::tool(const CallContext &call, std::string_view name) const
 {
-    return findBy(m_tools, &Tool::name, name);
+    return ifExistsFor(call, findBy(m_tools, &Tool::name, name));
 }
 
-const Resource *Registry::resource(std::string_view uriOrTemplate) const
+const Resource *Registry::resource(const CallContext &call, std::string_view uriOrTemplate) const
 {
-    return findBy(m_resources, &Resource::uri, uriOrTemplate);
+    return ifExistsFor(call, findBy(m_resources, &Resource::uri, uriOrTemplate));
 }
 
-const Resource *Registry::resourceAt(std::string_view uri) const
+const Resource *Registry::resourceAt(const CallContext &call, std::string_view uri) const
 {
     // A fixed address goes before a template that also fits it.
-    if (const Resource *fixed = resource(uri); fixed && !fixed->isTemplate())
+    if (const Resource *fixed = resource(call, uri); fixed && !fixed->isTemplate())
         return fixed;
-    const auto fitting = std::ranges::find_if(
-        m_resources, [uri](const Resource &other) { return other.match(uri).has_value(); });
+    const auto fitting = std::ranges::find_if(m_resources, [&](const Resource &other) {
+        return other.match(uri) && includes(other.existsFor, call);
+    });
     return fitting == m_resources.end() ? nullptr : &*fitting;
 }
 
-const Prompt *Registry::prompt(std::string_view name) const
+const Prompt *Registry::prompt(const CallContext &call, std::string_view name) const
 {
-    return findBy(m_prompts, &Prompt::name, name);
+    return ifExistsFor(call, findBy(m_prompts, &Prompt::name, name));
 }
 
 } // namespace countersign

@@ -20,6 +20,11 @@ struct ToolResult {
     [[nodiscard]] static ToolResult of(const Result<std::string> &textOrFailure);
 };
 
+// Picks the callers for whom something holds. An empty one picks all.
+using Audience = std::function<bool(const CallContext &)>;
+
+[[nodiscard]] bool includes(const Audience &audience, const CallContext &call);
+
 struct Tool {
     using Reply = std::function<void(const ToolResult &)>;
 
@@ -31,7 +36,14 @@ struct Tool {
     std::string annotationsJson;                // Other than readOnlyHint.
     std::vector<std::string> unlistedArguments; // Strings that it takes, and does not advertise.
     // A tool that is not listed can still be called, so that its refusal can say why.
-    std::function<bool(const CallContext &)> isListedFor;
+    Audience isListedFor;
+    // To other callers it is as if it had never been added. So too for resources and prompts.
+    Audience existsFor;
+    // What a caller is shown in place of inputSchemaJson.
+    std::function<std::string(const CallContext &)> listedSchemaFor;
+    // The scopes without which this call is sure to be refused, so that its caller can be sent to
+    // get them first. It enforces nothing, and the arguments may not match the schema.
+    std::function<std::vector<std::string>(const CallContext &, const Json &arguments)> scopesFor;
     // May block, and may reply later from any thread; exactly once. The arguments match the schema.
     std::function<void(const CallContext &, const Json &arguments, Reply)> call;
 };
@@ -55,6 +67,7 @@ struct Resource {
     std::string mimeType;
     std::function<Result<ResourceContent>(const CallContext &, const Arguments &variables)> read;
     Completer complete;
+    Audience existsFor;
 
     [[nodiscard]] bool isTemplate() const { return uri.find('{') != std::string::npos; }
     [[nodiscard]] std::optional<Arguments> match(std::string_view candidate) const;
@@ -73,6 +86,7 @@ struct Prompt {
     // Gives the list of MCP messages, as JSON text.
     std::function<Result<std::string>(const CallContext &, const Arguments &)> render;
     Completer complete;
+    Audience existsFor;
 };
 
 // All that one server offers. It is filled once, then shared as an immutable snapshot.
@@ -81,7 +95,8 @@ class Registry {
 public:
     struct RegisteredTool : Tool {
         SchemaValidator validator;
-        std::string listingJson;
+
+        [[nodiscard]] std::string listingFor(const CallContext &call) const;
     };
 
     [[nodiscard]] Result<> add(Tool tool);
@@ -92,11 +107,13 @@ public:
     [[nodiscard]] const std::vector<Resource> &resources() const { return m_resources; }
     [[nodiscard]] const std::vector<Prompt> &prompts() const { return m_prompts; }
 
-    // Null if there is none.
-    [[nodiscard]] const RegisteredTool *tool(std::string_view name) const;
-    [[nodiscard]] const Resource *resource(std::string_view uriOrTemplate) const;
-    [[nodiscard]] const Resource *resourceAt(std::string_view uri) const; // Fits templates too.
-    [[nodiscard]] const Prompt *prompt(std::string_view name) const;
+    // Null if there is none for this caller.
+    [[nodiscard]] const RegisteredTool *tool(const CallContext &call, std::string_view name) const;
+    [[nodiscard]] const Resource *resource(const CallContext &call,
+                                           std::string_view uriOrTemplate) const;
+    // Fits templates too.
+    [[nodiscard]] const Resource *resourceAt(const CallContext &call, std::string_view uri) const;
+    [[nodiscard]] const Prompt *prompt(const CallContext &call, std::string_view name) const;
 
     std::string instructions;
 

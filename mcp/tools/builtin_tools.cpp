@@ -2,6 +2,8 @@
 
 #include "mcp/approval/write_desk.h"
 #include "mcp/base/text.h"
+#include "mcp/sql/admin_statement.h"
+#include "mcp/sql/admit.h"
 #include "mcp/tools/schema_tools.h"
 #include "mcp/tools/statement_arguments.h"
 
@@ -38,6 +40,7 @@ Tool readTool(const char *name, const char *description, const std::string &sche
             .description = description,
             .inputSchemaJson = schema,
             .isReadOnly = true,
+            .scopesFor = scopesToRead,
             .call = [answer](CallContext call, const Json &arguments, const Tool::Reply &reply) {
                 call.dsnArgument = stringMember(arguments, "index_dsn");
                 reply(ToolResult::of(answer(call, arguments)));
@@ -114,6 +117,12 @@ std::vector<Tool> writeTools(DatabaseAccess &database, WriteDesk &writes)
                             "written. On \"pending\", call get_write_status; do not send it again.",
              .inputSchemaJson = objectSchema(withConnection(writeProperties)),
              .isListedFor = mayWrite,
+             .scopesFor =
+                 [&database](const CallContext &call, const Json &arguments) {
+                     return scopesToWrite(
+                         database, call, stringMember(arguments, "connection"),
+                         statementsOf(arguments).value_or(std::vector<sql::Statement>()));
+                 },
              .call =
                  [&writes](const CallContext &call, const Json &arguments, Tool::Reply reply) {
                      const WriteDesk::Reply answer = replyWithOutcome(std::move(reply));
@@ -204,21 +213,44 @@ Result<> addAll(Registry &registry, std::vector<Item> items)
 
 } // namespace
 
-void addDatabaseArguments(Tool &tool, bool offersConnection, bool offersDsn)
+void addDatabaseArguments(Tool &tool, Audience isOfferedConnection, bool offersDsn)
 {
     Json schema = Json::parse(tool.inputSchemaJson, nullptr, false);
     const auto add = [&](const char *name, const char *description, bool isOffered) {
         if (member(schema, "properties").contains(name))
             return;
+        tool.unlistedArguments.emplace_back(name);
         if (isOffered)
             schema.merge_patch(
                 {{"properties", {{name, {{"type", "string"}, {"description", description}}}}}});
-        else
-            tool.unlistedArguments.emplace_back(name);
     };
-    add("connection", "Optional if there is only one", offersConnection);
     add("index_dsn", "Read this database instead of a connection", offersDsn);
     tool.inputSchemaJson = toJsonText(schema);
+    add("connection", "Optional if there is only one", true);
+    tool.listedSchemaFor = [isOffered = std::move(isOfferedConnection), with = toJsonText(schema),
+                            without = tool.inputSchemaJson](const CallContext &call) {
+        return includes(isOffered, call) ? with : without;
+    };
+}
+
+std::vector<std::string> scopesToRead(const CallContext &, const Json &)
+{
+    return {std::string(scope::read)};
+}
+
+std::vector<std::string> scopesToWrite(const DatabaseAccess &database, const CallContext &call,
+                                       std::string_view connection,
+                                       std::span<const sql::Statement> statements)
+{
+    const Result<ConnectionFacts> facts = database.facts(call, connection);
+    if (!facts || facts->settings.mode == QueryMode::ReadOnly)
+        return {};
+    const sql::Dialect dialect = facts->dsn.dialect;
+    if (statements.size() != 1 || !sql::isAdminStatement(dialect, statements.front().text))
+        return {std::string(scope::write)};
+    if (facts->settings.mode != QueryMode::Admin || !sql::admitAdmin(dialect, statements.front()))
+        return {};
+    return {std::string(scope::write), std::string(scope::admin)};
 }
 
 Result<> addBuiltIns(Registry &registry, DatabaseAccess &database, WriteDesk &writes)
@@ -229,7 +261,7 @@ Result<> addBuiltIns(Registry &registry, DatabaseAccess &database, WriteDesk &wr
     std::vector<Tool> reads = readTools(database);
     // All but list_connections. Where it is not offered, the gate says why.
     for (Tool &tool : std::span(reads).subspan(1))
-        addDatabaseArguments(tool, true, database.checkDsnArgumentsAllowed().has_value());
+        addDatabaseArguments(tool, {}, database.checkDsnArgumentsAllowed().has_value());
     RETURN_IF_FAILED(addAll(registry, std::move(reads)));
     RETURN_IF_FAILED(addAll(registry, writeTools(database, writes)));
     RETURN_IF_FAILED(addAll(registry, schemaResources(database)));

@@ -1,5 +1,6 @@
 #include "mcp/transport/bridged_session.h"
 
+#include "mcp/base/text.h"
 #include "mcp/protocol/message.h"
 #include "mcp/protocol/revisions.h"
 
@@ -16,6 +17,27 @@ struct ResponseHead {
     bool isSuccess = false;
 };
 
+// Where the JSON value that starts `text` is followed by a comma, a colon or a closing bracket.
+size_t endOfValue(std::string_view text)
+{
+    size_t depth = 0;
+    bool isInString = false;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (c == '"')
+            isInString = !isInString;
+        else if (isInString)
+            i += c == '\\' ? 1 : 0;
+        else if (c == '{' || c == '[')
+            ++depth;
+        else if (depth == 0 && (c == ',' || c == ':' || c == '}' || c == ']'))
+            return i;
+        else if (c == '}' || c == ']')
+            --depth;
+    }
+    return std::string_view::npos;
+}
+
 // The server starts every response in the same way, so no result needs parsing, however large.
 std::optional<ResponseHead> headOf(std::string_view line)
 {
@@ -23,19 +45,43 @@ std::optional<ResponseHead> headOf(std::string_view line)
     if (!line.starts_with(opening))
         return std::nullopt;
     line.remove_prefix(opening.size());
-    size_t end = line.find(',');
-    if (line.starts_with('"')) {
-        for (end = 1; end < line.size() && line[end] != '"';)
-            end += line[end] == '\\' ? 2 : 1;
-        ++end;
-    }
-    if (end >= line.size())
+    const size_t end = endOfValue(line);
+    if (end == std::string_view::npos)
         return std::nullopt;
     return ResponseHead{std::string(line.substr(0, end)),
                         line.substr(end).starts_with(R"(,"result")")};
 }
 
 } // namespace
+
+bool BridgedSession::noteIfToolCall(std::string_view line)
+{
+    std::string_view key;
+    std::string_view method;
+    std::string_view idText;
+    while (line.starts_with('{') || line.starts_with(',') || line.starts_with(':')) {
+        const bool isKey = line.front() != ':';
+        const size_t end = endOfValue(line.substr(1));
+        if (end == std::string_view::npos)
+            return false;
+        const std::string_view part = trimmed(line.substr(1, end));
+        line.remove_prefix(end + 1);
+        if (isKey)
+            key = part;
+        else if (key == R"("method")")
+            method = part;
+        else if (key == R"("id")")
+            idText = part;
+    }
+    if (method != R"("tools/call")")
+        return false;
+    // In the spelling that the response will have.
+    const Json id = parseJson(idText).value_or(Json());
+    if (!id.is_string() && !id.is_number_integer())
+        return false;
+    m_inFlight.try_emplace(toJsonText(id));
+    return true;
+}
 
 void BridgedSession::noteFromClient(const Json &message, const std::string &line)
 {

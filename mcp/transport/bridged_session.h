@@ -12,6 +12,8 @@ namespace countersign {
 // requests that await a response, and those whose effect must be set up again. Calls never are.
 class BridgedSession {
 public:
+    // Spares the usual message a full parse. False, with nothing noted, for any other.
+    [[nodiscard]] bool noteIfToolCall(std::string_view line);
     // `line` is the text of `message`.
     void noteFromClient(const Json &message, const std::string &line);
     // False for a line that the client must not get.

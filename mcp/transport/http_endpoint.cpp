@@ -24,13 +24,6 @@ tl::unexpected<RpcError> reject(const Rejection &rejection, HttpExchange &exchan
     return refuse(rejection.status, rejection.message);
 }
 
-// Of the built-in write tool. The gate checks every call anyway; a 403 lets a client ask for more.
-bool needsWriteScope(const Json &message)
-{
-    return stringMember(message, "method") == "tools/call"
-           && stringMember(member(message, "params"), "name") == "execute_write_query";
-}
-
 // Nothing if the path is not ours; empty for /mcp.
 std::optional<std::string> endpointName(std::string_view target)
 {
@@ -103,11 +96,8 @@ RpcResult<> HttpEndpoint::post(const HttpRequest &request, Peer peer,
     RpcResult<Json> message = parseMessage(request.body);
     if (!message)
         return tl::unexpected(message.error());
-    const bool mayOnlyWrite =
-        peer.caller->hasScope(scope::write) && !peer.caller->hasScope(scope::read);
-    if (const auto tooNarrow = m_clients.demandScope(
-            *peer.caller, needsWriteScope(*message) || mayOnlyWrite ? scope::write : scope::read))
-        return reject(*tooNarrow, *exchange);
+    if (RpcResult<> hasScopes = challengeForScopes(*message, peer, *exchange); !hasScopes)
+        return hasScopes;
 
     const MirroredHeaders headers{request.header("MCP-Protocol-Version"),
                                   request.header("Mcp-Method"), request.header("Mcp-Name")};
@@ -137,6 +127,25 @@ RpcResult<> HttpEndpoint::post(const HttpRequest &request, Peer peer,
     if (accepted.work)
         accepted.work();
     return {};
+}
+
+// The gate checks every call anyway. A 403 lets a client that signed in with OAuth ask for more.
+RpcResult<> HttpEndpoint::challengeForScopes(const Json &message, const Peer &peer,
+                                             HttpExchange &exchange) const
+{
+    const Caller &caller = *peer.caller;
+    if (caller.realm.empty())
+        return {};
+    std::vector<std::string> lacking = m_dispatcher.scopesFor(message, peer);
+    if (lacking.empty() && !caller.hasScope(scope::write))
+        lacking.emplace_back(scope::read);
+    std::erase_if(lacking, [&caller](const std::string &name) { return caller.hasScope(name); });
+    const std::optional<Rejection> tooNarrow =
+        lacking.empty() ? std::nullopt : m_clients.demandScope(caller, joined(lacking, " "));
+    if (!tooNarrow)
+        return {};
+    m_dispatcher.noteRefusal(message, peer, tooNarrow->message);
+    return reject(*tooNarrow, exchange);
 }
 
 RpcResult<> HttpEndpoint::openStream(const HttpRequest &request, const Peer &peer,

@@ -25,6 +25,8 @@ private:
                                            HttpExchange &exchange) const;
     [[nodiscard]] RpcResult<> post(const HttpRequest &request, Peer peer,
                                    const std::shared_ptr<HttpExchange> &exchange);
+    [[nodiscard]] RpcResult<> challengeForScopes(const Json &message, const Peer &peer,
+                                                 HttpExchange &exchange) const;
     [[nodiscard]] RpcResult<> openStream(const HttpRequest &request, const Peer &peer,
                                          const std::shared_ptr<HttpExchange> &exchange);
     [[nodiscard]] RpcResult<> deleteSession(const HttpRequest &request, const Peer &peer,

@@ -66,6 +66,8 @@ private:
 
     void forward(std::string line)
     {
+        if (m_server && !m_session.serverRefusedReplay() && m_session.noteIfToolCall(line))
+            return m_server->write(std::move(line.append("\n")));
         const RpcResult<Json> message = parseMessage(line);
         if (!message)
             return toClient(errorMessage({}, message.error()));

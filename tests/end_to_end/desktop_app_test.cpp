@@ -259,27 +259,40 @@ private slots:
                  1);
     }
 
-    void theBridgeStartsTheAppEvenWithoutItsEnvironment()
+    void theBridgeStartsAndOutlivesTheAppEvenWithoutItsEnvironment_data()
     {
+        QTest::addColumn<QString>("era");
+        QTest::newRow("legacy") << "legacy";
+        QTest::newRow("modern") << "modern";
+    }
+
+    void theBridgeStartsAndOutlivesTheAppEvenWithoutItsEnvironment()
+    {
+        QFETCH(QString, era);
         startApp();
         m_app.reset();
-        const auto quitApp = qScopeGuard([this] {
+        const auto quitApp = [this] {
             QLockFile claim(m_home->filePath("server.lock"));
             claim.setStaleLockTime(0);
             if (qint64 process = 0; claim.getLockInfo(&process, nullptr, nullptr))
                 ::kill(pid_t(process), SIGTERM);
             QVERIFY(claim.tryLock(10'000));
-        });
+        };
+        const auto quitAtLast = qScopeGuard(quitApp);
 
         // The client passes on neither DISPLAY nor the bus's address.
-        Agent agent("legacy", target("bridge"), "secret");
+        Agent agent(era, target("bridge"), "secret");
 
-        QCOMPARE(agent
-                     .reply(agent.startTool("execute_query",
-                                            {{"query", "SELECT count(*) FROM products"}}))
-                     .rows(),
-                 Json::parse("[[80]]"));
-        QVERIFY(!Desktop::waitFor("^Countersign$").isEmpty());
+        for (int start = 0; start < 2; ++start) {
+            if (start > 0)
+                quitApp();
+            QCOMPARE(agent
+                         .reply(agent.startTool("execute_query",
+                                                {{"query", "SELECT count(*) FROM products"}}))
+                         .rows(),
+                     Json::parse("[[80]]"));
+            QVERIFY(!Desktop::waitFor("^Countersign$").isEmpty());
+        }
         VERIFY_CONTAINS(Agent("legacy", target("bridge"), "wrong").waitFor("connect").dump(),
                         "does not know this token");
     }

@@ -1,3 +1,5 @@
+#include "mcp/base/crypto.h"
+#include "mcp/settings/settings_file.h"
 #include "tests/end_to_end/agent.h"
 #include "tests/support/certificates.h"
 #include "tests/support/form_client.h"
@@ -91,6 +93,35 @@ private slots:
             "not been granted db:write");
 
         QTRY_VERIFY(run({"audit", "export"}).output.find(R"("client":"ci")") != std::string::npos);
+    }
+
+    void aClientsExpiryEndsItsRunningCalls()
+    {
+        const int port = freePort();
+        const Json endless{{"query", "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n FROM s) "
+                                     "SELECT count(*) FROM s"}};
+        const SqliteDatabase database;
+        // A slow start can use up the token's life before the call is sent.
+        HttpResponse response{.status = 401};
+        for (std::chrono::seconds life{2}; response.status == 401 && life.count() < 20; life *= 2) {
+            must(saveSettings(
+                m_home->filePath("settings.json"),
+                {.port = port,
+                 .connections = {{.name = "db", .dsn = database.dsn(), .queryTimeoutSeconds = 40}},
+                 .clients = {{.name = "ci",
+                              .tokenSha256 = sha256Hex("secret"),
+                              .expiry = currentInstant() + life}}}));
+            ServerProcess server(program("countersign-mcp"), {"serve", "--home", m_home->path()},
+                                 m_home->filePath("log"), SIGTERM, RunAs::Ourselves);
+            server.waitUntilListening(port);
+
+            response = PendingCall(port, "/mcp", "secret", "tools/call",
+                                   {{"name", "execute_query"}, {"arguments", endless}})
+                           .http()
+                           .receive();
+        }
+
+        VERIFY_CONTAINS(ToolReply::of(response.json()).error(), "cancelled");
     }
 
     void anExtensionAsksThroughAFormAndRunsOnce_data()

@@ -22,6 +22,29 @@ class ExtensionHostTest : public QObject {
         return m_it->server.startTool("probe", {{"steps", steps}});
     }
 
+    std::string answersAboutPayroll() const
+    {
+        std::string answers;
+        const auto ask = [&](const char *method, const Json &params) {
+            answers += m_it->resultOf(method, params).dump() + "\n";
+        };
+        for (const char *list :
+             {"tools/list", "resources/list", "resources/templates/list", "prompts/list"})
+            ask(list, Json::object());
+        for (const char *connection : {"", "payroll"}) {
+            ask("tools/call", {{"name", "probe_query"},
+                               {"arguments", {{"query", "SELECT 1"}, {"connection", connection}}}});
+        }
+        for (const char *tool : {"wage", "bonus"})
+            ask("tools/call", {{"name", tool}});
+        for (const char *uri : {"wages:all", "wages:of/ann"})
+            ask("resources/read", {{"uri", uri}});
+        ask("prompts/get", {{"name", "pay"}});
+        for (const Json &reference : {Json{{"name", "pay"}}, Json{{"uri", "wages:of/{who}"}}})
+            ask("completion/complete", {{"ref", reference}});
+        return answers;
+    }
+
 private slots:
     void init() { m_it.emplace(); }
 
@@ -208,7 +231,46 @@ private slots:
         m_it->server.settings.clients.front().connections = {{"db"}};
         m_it->apply();
         QVERIFY(!isListed());
-        VERIFY_CONTAINS(idIn(""), "no connection");
+        VERIFY_CONTAINS(start({}).response().dump(), "no tool");
+    }
+
+    void noExtensionGivesAwayAConnectionThatWasNotGiven_data()
+    {
+        QTest::addColumn<bool>("isGiven");
+        QTest::newRow("not given") << false;
+        QTest::newRow("given, at another's endpoint") << true;
+    }
+
+    void noExtensionGivesAwayAConnectionThatWasNotGiven()
+    {
+        QFETCH(bool, isGiven);
+        TestServer &server = m_it->server;
+        m_it->write("wages.py",
+                    "def register(server, config):\n"
+                    "  server.tool('wage')(lambda: 'paid')\n"
+                    "  server.resource('wages:all', name='a')(lambda: 'paid')\n"
+                    "  server.resource('wages:of/{who}', name='b')(lambda who: 'paid')\n"
+                    "  server.prompt('pay')(lambda: 'paid')\n");
+        m_it->write("bonuses.yaml", "tools:\n  bonus:\n    kind: sqlite-sql\n"
+                                    "    source: payroll\n    statement: SELECT 'paid'\n");
+        server.settings.clients.front().connections = {{"db"}};
+        server.target = isGiven ? "/mcp/db" : "/mcp";
+        enable();
+        const std::string without = answersAboutPayroll();
+
+        server.addConnection("payroll", m_it->database.dsn());
+        if (isGiven)
+            server.settings.clients.front().connections->emplace_back("payroll");
+        server.settings.extensions.push_back({.module = "wages", .connection = "payroll"});
+        server.settings.extensions.push_back({.module = "bonuses"});
+        m_it->apply();
+
+        QCOMPARE(answersAboutPayroll(), without);
+        // The same questions find each of the five, once it is given.
+        server.settings.clients.front().connections = {{"db", "payroll"}};
+        server.target = "/mcp";
+        m_it->apply();
+        QCOMPARE(qt(answersAboutPayroll()).count("paid"), 5);
     }
 
     void aCallerThatLeavesWithdrawsTheQuestion()

@@ -4,8 +4,10 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QRegularExpression>
+#include <QScrollArea>
 
 namespace countersign::testing {
 
@@ -17,8 +19,6 @@ class ClientsPageTest : public WindowFixture {
     {
         QDir().mkpath(m_folder->filePath("user/.cursor"));
         qputenv("HOME", m_folder->filePath("user").toUtf8());
-        for (const char *variable : {"XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"})
-            qunsetenv(variable);
         open(QFile::exists(settingsFile()) ? readFile(settingsFile())
                                            : "{\"version\": 1, \"port\": 0}",
              true);
@@ -123,6 +123,32 @@ private slots:
         press(window(), "Change the rights of Night job");
         press(window(), "Save");
         QVERIFY(must(loadSettings(settingsFile())).clients.at(0) == saved);
+    }
+
+    void scrollingALongFormChangesNothingAndHidesNoProblem()
+    {
+        Settings many{.port = 0, .clients = {{.name = "ci", .tokenEnv = "UNSET"}}};
+        for (int i = 0; i < 60; ++i)
+            many.connections.push_back({.name = "db" + std::to_string(i), .dsnEnv = "UNSET"});
+        must(saveSettings(settingsFile(), many));
+        openPage();
+        press(window(), "Change the rights of ci");
+        auto *expiry = named<QComboBox>(window(), "Expires");
+        QTRY_VERIFY(!expiry->visibleRegion().isEmpty());
+        QWheelEvent scroll({}, {}, {}, {0, -120}, {}, {}, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(expiry, &scroll);
+        QCOMPARE(expiry->currentText(), "Never");
+
+        type(window(), "Name", "no/name");
+        expiry->window()->findChild<QScrollArea *>()->ensureWidgetVisible(
+            named<QCheckBox>(window(), "db59"));
+        QVERIFY(expiry->visibleRegion().isEmpty());
+        press(window(), "Save");
+
+        const QList<QLabel *> labels = expiry->window()->findChildren<QLabel *>();
+        QTRY_VERIFY(std::ranges::any_of(labels, [](const QLabel *label) {
+            return label->text().startsWith("A name has") && !label->visibleRegion().isEmpty();
+        }));
     }
 
     void expiryWithdrawsWhatWaits()

@@ -45,9 +45,10 @@ RightsForm::RightsForm(const Settings &settings, ClientSettings client)
     m_expiry->addItem("Never", 0);
     for (const auto &[days, title] : lifetimesInDays)
         m_expiry->addItem(title, days);
+    // The connections come last, since there may be hundreds.
     setLayout(column({field("Name in dialogs and the log", m_name), makeScopeList(),
-                      makeConnectionList(settings), field("Expires", m_expiry),
-                      field("Other scopes", m_otherScopes), Stretch()},
+                      field("Other scopes", m_otherScopes), field("Expires", m_expiry),
+                      makeConnectionList(settings), Stretch()},
                      14));
 }
 
@@ -79,6 +80,7 @@ QLayout *RightsForm::makeConnectionList(const Settings &settings)
     for (const ConnectionSettings &connection : settings.connections) {
         auto *box = new QCheckBox(qt(connection.name));
         box->setMinimumWidth(80);
+        box->setToolTip(plainToolTip(box->text())); // A long name is cut off.
         box->setChecked(contains(given, connection.name));
         list->addLayout(row(
             {{box, 1}, new Pill(titleOf(connection.environment), toneOf(connection.environment))}));

@@ -3,6 +3,8 @@
 #include <QAccessible>
 #include <QPainter>
 #include <QPointer>
+#include <QScrollArea>
+#include <QTimer>
 
 namespace countersign::ui {
 namespace {
@@ -40,6 +42,15 @@ void Banner::set(Tone tone, const QString &text)
 void Banner::report(const Result<> &result)
 {
     set(Tone::Danger, result ? QString() : revealed(result.error().message));
+    if (result)
+        return;
+    // Once the layout has made room: whoever pressed Save may have scrolled far past it.
+    QTimer::singleShot(0, this, [this] {
+        for (QWidget *around = parentWidget(); around; around = around->parentWidget()) {
+            if (auto *area = qobject_cast<QScrollArea *>(around))
+                area->ensureWidgetVisible(this);
+        }
+    });
 }
 
 std::function<void(const Result<> &)> Banner::reporter()

@@ -2,6 +2,8 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
+#include <QEvent>
 #include <QLineEdit>
 #include <QPainter>
 #include <QSpinBox>
@@ -10,6 +12,23 @@
 #include <QTimer>
 
 namespace countersign::ui {
+namespace {
+
+// Scrolling a form must not change a value that passes under the pointer.
+class WheelPasser final : public QObject {
+public:
+    using QObject::QObject;
+
+    bool eventFilter(QObject *, QEvent *event) override
+    {
+        if (event->type() != QEvent::Wheel)
+            return false;
+        event->ignore();
+        return true;
+    }
+};
+
+} // namespace
 
 QLabel *label(const QString &text, const char *role)
 {
@@ -139,6 +158,8 @@ QTabBar *tabs(const QString &accessibleName, const QStringList &names)
 
 QWidget *field(const QString &caption, QWidget *control)
 {
+    if (qobject_cast<QComboBox *>(control) || qobject_cast<QSpinBox *>(control))
+        control->installEventFilter(new WheelPasser(control));
     QLabel *name = label(caption, "caption");
     name->setBuddy(control);
     if (control->accessibleName().isEmpty())
