@@ -58,6 +58,7 @@ public:
     Json commit() override
     {
         std::ignore = open();
+        valueOrThrow(m_recorder->rehearseUndo());
         valueOrThrow(m_recorder->commit());
         m_isCommitted = true;
         m_call->countCommit();

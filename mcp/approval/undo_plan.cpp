@@ -158,10 +158,6 @@ public:
                 bench.use(session, limits);
                 const Result<Reversal> reversal = Reversal::of(bench, m_record);
                 RETURN_IF_FAILED(reversal);
-                const Result<Changes> later = reversal->laterChanges(bench);
-                RETURN_IF_FAILED(later);
-                if (!later->empty())
-                    return fail(Error::Code::Conflict, "Rows have changed since the write.");
                 rows = std::ssize(reversal->changes());
                 return reversal->run(bench);
             }));

@@ -21,6 +21,18 @@ Result<long long> Session::runOwn(const sql::Admitted &statement, RowSink &sink,
     return read(statement, sink, limits).map([] { return 0LL; });
 }
 
+Result<> Session::rehearse(const std::function<void()> &trial, const Limits &limits)
+{
+    RETURN_IF_FAILED(runSavepointCommand("SAVEPOINT countersign_trial", limits));
+    trial();
+    return runSavepointCommand("ROLLBACK TO SAVEPOINT countersign_trial", limits);
+}
+
+Result<> Session::runSavepointCommand(const char *, const Limits &)
+{
+    return fail(Error::Code::Refused, "This connection has no savepoints.");
+}
+
 Result<> Session::checkAdmin(const sql::AdminStatement &, const Limits &)
 {
     return sql::refuseAdminOverOdbc();

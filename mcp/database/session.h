@@ -5,6 +5,7 @@
 #include "mcp/database/work_limits.h"
 #include "mcp/sql/statement.h"
 
+#include <functional>
 #include <memory>
 
 namespace countersign {
@@ -51,6 +52,9 @@ public:
     // columns. A query that the engine rejects leaves the transaction open.
     [[nodiscard]] virtual Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,
                                                    const Limits &limits);
+    // Runs `trial` in the open transaction and takes back all that it did, also after a statement
+    // that the engine rejected. Fails only if the transaction cannot go on.
+    [[nodiscard]] Result<> rehearse(const std::function<void()> &trial, const Limits &limits);
     // Ends the transaction either way. Only CommitUnknown leaves the outcome in doubt.
     [[nodiscard]] virtual Result<> commit(const Limits &limits) = 0;
     virtual void rollback() = 0;
@@ -75,6 +79,10 @@ public:
     // Runs a read of our own, with the engine's own placeholders, and keeps all of its rows.
     [[nodiscard]] Result<std::vector<Row>> collect(std::string text, std::vector<sql::Value> params,
                                                    const Limits &limits);
+
+protected:
+    // SAVEPOINT or ROLLBACK TO.
+    [[nodiscard]] virtual Result<> runSavepointCommand(const char *text, const Limits &limits);
 };
 
 // For a statement after which the session no longer has the user's role.

@@ -78,7 +78,10 @@ Result<> UndoRecorder::rehearseUndo()
         const Reversal reversal(m_steps);
         if (reversal.isSlow())
             return {};
-        const Result<> undone = {}; // REHEARSE
+        Result<> undone;
+        const Result<> goesOn = session.rehearse([&] { undone = reversal.run(m_bench); }, limits);
+        if (!goesOn)
+            return undone ? goesOn : undone;
         if (!undone && !isObstacle(undone.error()) && undone.error().code != Error::Code::Conflict)
             return undone;
         if (!undone)

@@ -1,5 +1,7 @@
 #include "tests/extensions/extension_fixture.h"
 
+#include <future>
+
 namespace countersign::testing {
 
 class ExtensionHostTest : public QObject {
@@ -142,6 +144,35 @@ private slots:
         m_it->apply();
         VERIFY_CONTAINS(start({"begin"}).reply().text, "is read-only");
         QCOMPARE(m_it->rowCount(), "2");
+    }
+
+    void aTransactionIsUndoneWhole_data()
+    {
+        QTest::addColumn<bool>("isUnattended");
+        QTest::newRow("approved") << false;
+        QTest::newRow("unattended") << true;
+    }
+
+    void aTransactionIsUndoneWhole()
+    {
+        QFETCH(bool, isUnattended);
+        enable(Json::object(), {isUnattended ? "db:write:unattended" : "db:write"});
+        TestServer &server = m_it->server;
+        PendingCall call = start({"begin", "INSERT INTO t (id) VALUES (2), (3)",
+                                  "DELETE FROM t WHERE id < 3", "UPDATE t SET id = 4", "commit"});
+        if (!isUnattended)
+            server.approver.next().approve();
+        QCOMPARE(call.reply().json, Json::array({true, 2, 2, 1, true}));
+        const QFileInfoList records = QDir(server.home.undoFolder()).entryInfoList(QDir::Files);
+        QCOMPARE(records.size(), 1);
+
+        std::promise<std::string> outcome;
+        server.service->writes().undo(records.front().baseName().toStdString(),
+                                      [&](const WriteOutcome &of) { outcome.set_value(of.json); });
+        server.approver.next().approve();
+
+        VERIFY_CONTAINS(outcome.get_future().get(), "committed");
+        QCOMPARE(m_it->database.run("SELECT group_concat(id) FROM t"), "1");
     }
 
     void keepsNothingUnlessCommitted_data()

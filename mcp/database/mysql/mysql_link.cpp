@@ -148,6 +148,8 @@ Error MySqlLink::error(unsigned code, const char *sqlState, const char *text) co
         return {Error::Code::Refused,
                 "The server takes this for a write, and this call is read-only: " + described};
     }
+    if (code == ER_LOCK_WAIT_TIMEOUT)
+        return {Error::Code::TimedOut, described};
     const bool lostRace = code == ER_LOCK_DEADLOCK || code == ER_CHECKREAD;
     return {lostRace ? Error::Code::Conflict : Error::Code::Database, described};
 }

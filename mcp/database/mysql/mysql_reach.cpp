@@ -54,9 +54,10 @@ Result<bool> finds(MySqlConnection &connection, const std::string &query, std::s
 
 std::string viewsAndFunctions()
 {
-    return std::string(namedTables)
-           + "TABLE_TYPE = 'VIEW' UNION SELECT 1 FROM information_schema.ROUTINES WHERE "
-             "ROUTINE_NAME IN ({names})";
+    return fmt::format(
+        "{}TABLE_TYPE = 'VIEW' UNION SELECT 1 FROM information_schema.ROUTINES WHERE "
+        "ROUTINE_NAME IN ({{names}})",
+        namedTables);
 }
 
 } // namespace

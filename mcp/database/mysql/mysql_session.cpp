@@ -159,7 +159,11 @@ public:
     {
         RETURN_IF_FAILED(requireTransaction());
         RETURN_IF_FAILED(allowWrites(limits));
-        return runInTransaction(statement, sink, limits);
+        Result<long long> rows = runInTransaction(statement, sink, limits);
+        // Some errors end the transaction, and what followed would then commit by itself.
+        if (!rows && !isStillInTransaction(limits))
+            rollback();
+        return rows;
     }
 
     Result<> commit(const Limits &limits) override
@@ -179,9 +183,8 @@ public:
             return;
         const Limits limits{.timeout = std::chrono::seconds(1)};
         // After a deadlock the server has rolled back by itself, and has no more to say.
-        const bool wasOpen = m_connection->query("DO 0", limits) && m_connection->isInTransaction();
-        const bool isAnswered =
-            wasOpen && m_connection->query("ROLLBACK AND NO CHAIN NO RELEASE", limits);
+        const bool isAnswered = isStillInTransaction(limits)
+                                && m_connection->query("ROLLBACK AND NO CHAIN NO RELEASE", limits);
         // Its one warning says that some changes could not be rolled back.
         m_keptWrites = isAnswered ? m_connection->hasWarnings() : m_mayBeIrreversible;
         m_connection->reset();
@@ -194,6 +197,15 @@ public:
     std::unique_ptr<Catalog> catalog(const Limits &limits) override
     {
         return makeMySqlCatalog(*m_connection, limits);
+    }
+
+protected:
+    Result<> runSavepointCommand(const char *text, const Limits &limits) override
+    {
+        // An undo changes sql_mode, which no rollback restores.
+        m_connection->distrustSettings();
+        RETURN_IF_FAILED(m_connection->query(text, limits));
+        return {};
     }
 
 private:
@@ -211,6 +223,11 @@ private:
         if (rows)
             RETURN_IF_FAILED(checkMariaDbRoleKept(*m_connection, limits));
         return rows;
+    }
+
+    bool isStillInTransaction(const Limits &limits)
+    {
+        return m_connection->query("DO 0", limits) && m_connection->isInTransaction();
     }
 
     Result<> allowWrites(const Limits &limits)

@@ -221,6 +221,12 @@ public:
         return makePostgreSqlCatalog(*this, isEncrypted, limits);
     }
 
+protected:
+    Result<> runSavepointCommand(const char *text, const Limits &limits) override
+    {
+        return m_pipeline.run(Steps{{text}}, limits);
+    }
+
 private:
     bool isIdle() const { return PQtransactionStatus(m_pipeline.handle()) == PQTRANS_IDLE; }
 

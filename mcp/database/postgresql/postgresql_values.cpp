@@ -126,6 +126,8 @@ Error postgreSqlError(const PGresult *result, size_t prefixLength)
         if (const std::string_view text = field(result, code); !text.empty())
             message += fmt::format(" {}: {}", label, text);
     }
+    if (state == "55P03") // lock_not_available
+        return {Error::Code::TimedOut, message};
     const bool lostRace = state == "40001" || state == "40P01";
     return {lostRace ? Error::Code::Conflict : Error::Code::Database,
             message.append(adviceFor(state))};

@@ -52,6 +52,7 @@ int SqliteAuthorizer::decide(void *self, int action, const char *first, const ch
     case SQLITE_DELETE:
         return denyUnless(authorizer.allowed != Allow::Reads || isPreparedByVirtualTable(first),
                           "write to ", first);
+    case SQLITE_SAVEPOINT:
     case SQLITE_TRANSACTION:
         return denyUnless(authorizer.allowed == Allow::Transactions || isVacuum,
                           "begin or end a transaction");

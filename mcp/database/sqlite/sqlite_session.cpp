@@ -161,6 +161,12 @@ public:
         return makeSqliteCatalog(*this, limits);
     }
 
+protected:
+    Result<> runSavepointCommand(const char *text, const Limits &limits) override
+    {
+        return control(text, limits);
+    }
+
 private:
     sqlite3 *handle() const { return m_database.get(); }
     bool isInTransaction() const { return sqlite3_get_autocommit(handle()) == 0; }

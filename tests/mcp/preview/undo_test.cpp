@@ -115,6 +115,37 @@ private slots:
         QCOMPARE(rig.undo(id).reply.status(), "committed");
     }
 
+    void withdrawsAPromiseThatTheDatabaseWouldNotKeep_data()
+    {
+        QTest::addColumn<QString>("engine");
+        QTest::addColumn<QString>("given");
+        QTest::newRow("sqlite: an orphan")
+            << "sqlite" << "PRAGMA foreign_keys = OFF; UPDATE play SET track_id = 99 WHERE id = 1";
+        QTest::newRow("mariadb: an orphan")
+            << "mariadb"
+            << "SET foreign_key_checks = 0; UPDATE play SET track_id = 99 WHERE id = 1; SET "
+               "foreign_key_checks = 1";
+        QTest::newRow("postgresql: a later check")
+            << "postgresql" << "ALTER TABLE play ADD CHECK (id > 1) NOT VALID";
+    }
+
+    void withdrawsAPromiseThatTheDatabaseWouldNotKeep()
+    {
+        QFETCH(QString, given);
+        WriteRig &rig = WriteRig::ofCurrentRow();
+        rig.resetToMusic();
+        rig.run(given.toStdString());
+        WriteRig::Waiting write = rig.ask("DELETE FROM play WHERE id = 1");
+
+        QVERIFY(!rig.approve(write));
+
+        QCOMPARE(rig.run("SELECT count(*) FROM play"), "2");
+        QVERIFY(write.preview().undo == Preview::Undo::Impossible);
+        VERIFY_CONTAINS(write.preview().undoNote, "would not take the old rows back");
+        QCOMPARE(rig.approve(write).value().status(), "committed");
+        QCOMPARE(rig.run("SELECT count(*) FROM play"), "1");
+    }
+
     void takesBackAsManyRowsAsItPromises_data() { WriteRig::addEngineRows(); }
 
     void takesBackAsManyRowsAsItPromises()

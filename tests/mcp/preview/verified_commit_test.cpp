@@ -218,6 +218,27 @@ private slots:
         QCOMPARE(rig.approve(write).value().status(), "committed");
     }
 
+    void failsAtTheAccountsOwnLimitForLocks_data()
+    {
+        WriteRig::addEngineRows({"postgresql", "mariadb"});
+    }
+
+    void failsAtTheAccountsOwnLimitForLocks()
+    {
+        QFETCH(QString, engine);
+        WriteRig rig(engine.toStdString());
+        rig.resetToMusic();
+        rig.run(engine == "mariadb" ? "SET GLOBAL innodb_lock_wait_timeout = 1"
+                                    : "ALTER ROLE CURRENT_USER SET lock_timeout = '50ms'");
+        WriteRig::Waiting write = rig.ask("UPDATE artist SET name = 'Eve' WHERE id = 1");
+        const auto rival = rig.beginRival("UPDATE artist SET name = 'Flo' WHERE id = 1");
+
+        const ToolReply reply = rig.approve(write).value();
+
+        QCOMPARE(reply.status(), "failed");
+        VERIFY_CONTAINS(lowered(reply.error()), "lock");
+    }
+
     void marksWhatATriggerStoresAnewEachTime()
     {
         WriteRig &rig = WriteRig::of("mariadb");
