@@ -1,3 +1,4 @@
+#include "mcp/approval/write_desk.h"
 #include "tests/extensions/extension_fixture.h"
 
 #include <future>

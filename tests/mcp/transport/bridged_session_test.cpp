@@ -5,17 +5,19 @@
 namespace countersign::testing {
 namespace {
 
+// moc misreads a backslash in a raw string.
 const char *const toolCallLines[] = {
     R"({"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"id":8}})",
-    R"({"method":"tools/call","params":{"a":["}\",\"id\":9",{"id":8}],"b":"\\"},"id":-7})",
-    R"({ "id" : "a,:}\"\u00e9" , "method" : "tools/call" })"};
+    "{\"method\":\"tools/"
+    "call\",\"params\":{\"a\":[\"}\\\",\\\"id\\\":9\",{\"id\":8}],\"b\":\"\\\\\"},\"id\":-7}",
+    "{ \"id\" : \"a,:}\\\"\\u00e9\" , \"method\" : \"tools/call\" }"};
 
 const char *const linesToParse[] = {R"({"id":7,"method":"ping","params":{"method":"tools/call"}})",
                                     R"({"method":"tools/call","params":{"id":8}})",
                                     R"({"id":007,"method":"tools/call"})",
                                     R"({"id":[7],"method":"tools/call"})",
                                     R"([{"id":7,"method":"tools/call"}])",
-                                    R"({"id":7,"method":"tools/call","params":"\)",
+                                    "{\"id\":7,\"method\":\"tools/call\",\"params\":\"\\",
                                     "{"};
 
 } // namespace
