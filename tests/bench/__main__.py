@@ -5,11 +5,13 @@ import signal
 import sys
 from pathlib import Path
 
+import footprint
 import peers
+import wide
 from processes import Failure
 from workspace import BUILD
 
-PARTS = {"peers": peers}
+PARTS = {"peers": peers, "footprint": footprint, "wide": wide}
 
 
 def parse(arguments):

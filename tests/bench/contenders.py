@@ -7,8 +7,6 @@ from typing import Callable
 
 import databases
 import items
-from countersign import Home
-from display import virtual_display
 from processes import Process, free_port
 
 PACKAGES = Path(__file__).parent / "node_modules"
@@ -22,27 +20,28 @@ class Contender:
     call: Callable[[int, object, object], tuple[str, dict]]
 
 
-def with_sql(tool, argument):
-    return lambda rows, first, last: (tool, {argument: items.query(rows, first, last)})
+def with_sql(tool, argument, **others):
+    return lambda rows, first, last: (tool, {argument: items.query(rows, first, last)} | others)
 
 
-def countersign_call(bench):
-    def with_params(rows, first, last):
-        params = [first] if rows == 1 else [first, last]
-        return "execute_query", {"query": items.query(rows, "?", "?"), "params": params}
+def with_params(rows, first, last):
+    params = [first] if rows == 1 else [first, last]
+    return "execute_query", {"query": items.query(rows, "?", "?"), "params": params}
 
-    return with_params if bench.options.params else with_sql("execute_query", "query")
+
+def countersign(process, home, params=False):
+    call = with_params if params else with_sql("execute_query", "query", connection="bench")
+    return Contender(process, home.port, call)
 
 
 def standalone(bench, database):
-    home = Home(bench.options.bin, bench.new_folder(), database)
-    return Contender(bench.enter_context(home.standalone()), home.port, countersign_call(bench))
+    home = bench.new_home(database)
+    return countersign(bench.enter_context(home.standalone()), home, bench.options.params)
 
 
 def desktop(bench, database):
-    display = bench.enter_context(virtual_display(bench.new_folder()))
-    home = Home(bench.options.bin, bench.new_folder(), database)
-    return Contender(bench.enter_context(home.desktop(display)), home.port, countersign_call(bench))
+    display, home = bench.new_display(), bench.new_home(database)
+    return countersign(bench.enter_context(home.desktop(display)), home, bench.options.params)
 
 
 def toolbox_source(database):

@@ -1,9 +1,12 @@
 """A home folder, and Countersign's programs started on it."""
 
 import json
+import subprocess
 
-from mcp_client import TOKEN
-from processes import Process, free_port
+from mcp_client import TOKEN, tool_call
+from processes import Process, free_port, run
+
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
 
 class Home:
@@ -21,13 +24,42 @@ class Home:
             "clients": [self.client],
         }
 
+    def allow_writes(self):
+        self.connection |= {"query_mode": "read-write", "environment": "development"}
+        self.client["scopes"] = ["mcp:read", "mcp:write"]
+
+    def add_connections(self, total):
+        others = [self.connection | {"name": f"other {number}"} for number in range(1, total)]
+        self.settings["connections"] += others
+
     def start(self, program, *arguments, environment=None, **options):
-        (self.folder / "settings.json").write_text(json.dumps(self.settings))
+        # Writing it again would make a running app read it again.
+        file, text = self.folder / "settings.json", json.dumps(self.settings)
+        if not file.exists() or file.read_text() != text:
+            file.write_text(text)
         command = [self.programs / program, *arguments, "--home", self.folder]
         return Process(command, self.folder, self.environment | (environment or {}), **options)
 
     def standalone(self):
         return self.start("countersign-mcp", "serve")
 
+    def stdio(self):
+        return self.start("countersign-mcp", "serve", "--stdio", **PIPES)
+
+    def bridge(self):
+        return self.start("countersign-mcp", **PIPES)
+
     def desktop(self, display):
-        return self.start("countersign", environment=display)
+        return self.start("countersign", environment=display.environment)
+
+    def audit_entries(self):
+        lines = run([self.programs / "countersign-mcp", "audit", "export", "--home", self.folder])
+        return [json.loads(line) for line in lines.splitlines()]
+
+
+def query_call(query, request_id=1):
+    return tool_call("execute_query", {"connection": "bench", "query": query}, request_id)
+
+
+def write_call(**arguments):
+    return tool_call("execute_write_query", {"connection": "bench", "reason": "Timing"} | arguments)

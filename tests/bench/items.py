@@ -27,12 +27,12 @@ def inserts(table, rows):
     )
 
 
-def create(database):
+def create(database, count=COUNT):
     database.execute(
         "CREATE TABLE items (id INTEGER PRIMARY KEY, name VARCHAR(40) NOT NULL, note TEXT, "
         "quantity INTEGER, price DECIMAL(10, 2), weight DOUBLE PRECISION, active BOOLEAN, "
         "created_at TIMESTAMP NULL);\n"
-        + inserts("items", [row(key) for key in range(1, COUNT + 1)])
+        + inserts("items", [row(key) for key in range(1, count + 1)])
     )
 
 

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import items
 from mcp_client import HttpClient, result_of, tool_call
-from processes import Failure, is_listening, run
+from processes import Failure, run
 
 
 def check_answer(contender, rows):
     """Looks for every row in one reply, which would cost too much under load."""
-    contender.process.wait_until(lambda: is_listening(contender.port))
     keys = range(4321, 4321 + rows)
-    with HttpClient(contender.port) as client:
+    with HttpClient(contender.process, contender.port) as client:
         reply = client.exchange(tool_call(*contender.call(rows, keys[0], keys[-1])))
     text = "".join(block["text"] for block in result_of(reply)["content"])
     if re.findall(r"Item #\d+\.", text) != [items.name(key) for key in keys]:

@@ -3,8 +3,9 @@
 import json
 import secrets
 import socket
+import time
 
-from processes import PATIENCE_SECONDS, Failure
+from processes import PATIENCE_SECONDS, Failure, is_listening
 
 TOKEN = secrets.token_hex(16)
 REVISION = "2026-07-28"
@@ -43,8 +44,44 @@ def result_of(reply):
     return message["result"]
 
 
-class HttpClient:
-    def __init__(self, port):
+def content_of(reply):
+    return json.loads(result_of(reply)["content"][0]["text"])
+
+
+def expect(reply, **wanted):
+    content = content_of(reply)
+    if any(content.get(key) != value for key, value in wanted.items()):
+        raise Failure(f"A reply does not have {wanted}: {json.dumps(content)[-1000:]}")
+    return content
+
+
+class Client:
+    def exchange(self, request):
+        """Leaves the time that it took in `seconds`."""
+        started = time.perf_counter()
+        self.send(request)
+        reply = self.receive()
+        self.seconds = time.perf_counter() - started
+        return reply
+
+
+class StdioClient(Client):
+    def __init__(self, process):
+        self.process = process
+
+    def send(self, request):
+        self.process.stdin.write(request.body + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        if not (line := self.process.stdout.readline()):
+            raise Failure(f"The server ended: {self.process.log.read_text()[-2000:]}")
+        return line
+
+
+class HttpClient(Client):
+    def __init__(self, process, port):
+        process.wait_until(lambda: is_listening(port))
         self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.replies = self.socket.makefile("rb")
@@ -76,7 +113,3 @@ class HttpClient:
         while size := int(self.replies.readline(), 16):
             yield self.replies.read(size + 2)[:-2]
         self.replies.readline()
-
-    def exchange(self, request):
-        self.send(request)
-        return self.receive()

@@ -5,7 +5,9 @@ import json
 import tempfile
 from pathlib import Path
 
+from countersign import Home
 from databases import ENGINES
+from display import virtual_display
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -22,6 +24,12 @@ class Workspace(contextlib.ExitStack):
 
     def new_database(self, engine):
         return self.enter_context(ENGINES[engine](self.new_folder()))
+
+    def new_home(self, database):
+        return Home(self.options.bin, self.new_folder(), database)
+
+    def new_display(self):
+        return self.enter_context(virtual_display(self.new_folder()))
 
 
 def add_list(parser, name, choices, **options):
