@@ -4,7 +4,7 @@ import json
 import shutil
 
 import items
-from mcp_client import HttpClient, StdioClient
+from mcp_client import HttpClient, Request, StdioClient, result_of
 
 # The usual sizes.
 TABLES, FUNCTIONS, CONNECTIONS, TABLE_ROWS = 100, 20, 10, 10_000
@@ -75,6 +75,9 @@ class Site:
             "HTTP": [bench.enter_context(HttpClient(server, http.port)) for _ in range(count)],
             "stdio": [StdioClient(bench.enter_context(stdio.stdio()))] * count,
         }
+        # The server soon closes a connection that has sent no request.
+        for client in self.lanes["HTTP"]:
+            result_of(client.exchange(Request("tools/list")))
 
     def new_home(self, bench, scale):
         home = bench.new_home(self.database)
