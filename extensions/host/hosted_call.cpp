@@ -133,14 +133,26 @@ Result<HostedCall::Approval> HostedCall::ask(const std::string &description,
     return approval;
 }
 
+// Logged first, like an approval: a table without transactions keeps what is never committed.
+Result<std::unique_ptr<Transaction>> HostedCall::beginUnattended()
+{
+    const Result<WriteTarget> target = writeTarget();
+    RETURN_IF_FAILED(target);
+    const ApprovalRequest request{.id = ApprovalQueue::newId(), .target = *target};
+    const Decision decision = m_service.approvals().allow(
+        m_context, request,
+        fmt::format("By the grant {} of {}.", grant::unattendedWrite, m_extension.module));
+    if (!decision.isApproval())
+        return fail(Error::Code::Refused, "{}", decision.explanation);
+    return m_service.database().begin(m_context, *target, request.id);
+}
+
 Result<std::unique_ptr<Transaction>> HostedCall::beginApproved()
 {
     if (!m_unusedApproval && m_whyNotConfirmed.empty()) {
         // Whoever switched it off, or took the grant away, expects no write after that.
         if (requireGrant(grant::unattendedWrite) && !m_isRetired)
-            return writeTarget().and_then([this](const WriteTarget &target) {
-                return m_service.database().begin(m_context, target, ApprovalQueue::newId());
-            });
+            return beginUnattended();
         std::ignore = requestWriteConfirmation(
             "The extension wants to write, and has not said what.", {}, defaultConfirmationTimeout);
     }

@@ -63,6 +63,7 @@ private:
     };
 
     [[nodiscard]] Result<WriteTarget> writeTarget() const;
+    Result<std::unique_ptr<Transaction>> beginUnattended();
     [[nodiscard]] Result<Approval> ask(const std::string &description, const sdk::Details &details,
                                        std::chrono::seconds timeout);
 

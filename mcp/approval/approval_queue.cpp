@@ -73,7 +73,9 @@ std::string fingerprintOf(const ApprovalRequest &request)
         return fingerprintOfUndo(request.undoes);
     if (request.statements.empty())
         return {};
-    return fingerprintOf(request.target.connection, request.target.location, request.statements);
+    // A warning must not tell one role what another has written.
+    return fingerprintOf(request.target.connection, request.target.location + request.role,
+                         request.statements);
 }
 
 ApprovalQueue::ApprovalQueue(Approver &approver, EventLoop &loop, AuditLog &audit)

@@ -13,6 +13,7 @@ struct ApprovalRequest {
 
     std::string id; // The same when a write is asked about again.
     std::string client;
+    std::string role; // Empty for the connection's own account.
     std::string tool;
     std::string extension; // If not empty, its code decides the statements, and none are shown.
     WriteTarget target;

@@ -33,7 +33,7 @@ std::string repeatWarning(const AuditLog &audit, const ApprovalRequest &request)
     const auto now = AuditEntry::Clock::now();
     const auto found =
         AuditStore::open(audit.path(), AuditStore::Access::Read).and_then([&](const auto &store) {
-            return findWritten(*store, fingerprintOf(request), now - repeatWindow);
+            return findWritten(*store, fingerprintOf(request), now - repeatWindow, request.id);
         });
     if (!found)
         return "Whether this repeats a recent write is not known. " + found.error().message;
@@ -66,6 +66,7 @@ struct WriteDesk::Write {
     CallContext call; // The first caller's, but cancelled only through `stop`.
     ApprovalRequest request;
     std::shared_ptr<WritePlan> plan;
+    std::atomic<bool> isKnownToRepeat = false; // The last preview warned of it.
 
     std::vector<std::shared_ptr<Waiter>> waiters;
     bool wasReportedPending = false; // From then on, no cancel withdraws it.
@@ -135,6 +136,7 @@ void WriteDesk::open(const CallContext &call, PlannedWrite planned, ApprovalRequ
     write->request = std::move(request);
     write->request.id = ApprovalQueue::newId();
     write->request.client = call.caller->name;
+    write->request.role = databaseRoleOf(*call.caller).value_or("");
     write->request.tool = call.operation;
     write->request.target = std::move(planned.target);
     write->request.awaitsPreview = true;
@@ -179,7 +181,9 @@ std::shared_ptr<const Preview> WriteDesk::previewOf(Write &write)
     const bool isUndo = !write.request.undoes.empty();
     preview.offersAllowance &=
         write.request.target.environment != Environment::Production && !isUndo;
-    if (std::string warning = isUndo ? "" : repeatWarning(m_audit, write.request); !warning.empty())
+    std::string warning = isUndo ? "" : repeatWarning(m_audit, write.request);
+    write.isKnownToRepeat = !warning.empty();
+    if (!warning.empty())
         preview.warnings.insert(preview.warnings.begin(), std::move(warning));
     return std::make_shared<const Preview>(std::move(preview));
 }
@@ -189,6 +193,10 @@ void WriteDesk::execute(const std::shared_ptr<Write> &write, const Decision &dec
     const std::string &id = write->request.id;
     if (!decision.isApproval())
         return finish(write, WriteOutcome::notApproved(id, decision));
+    // Another client's request for the same may have been approved while this one waited.
+    if (!write->isKnownToRepeat && !decision.takesAnyRows && write->request.undoes.empty()
+        && !repeatWarning(m_audit, write->request).empty())
+        return ask(write, nullptr);
     const auto results = write->plan->execute(write->call, id, decision);
     // So that the log knows what the agent is told. If it fails, the agent must still be told.
     std::ignore = m_audit.flush();

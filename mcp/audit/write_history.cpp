@@ -138,17 +138,20 @@ Result<LoggedWrite> findOwnWrite(const AuditStore &store, const std::string &id,
 
 Result<std::optional<LoggedWrite>> findWritten(const AuditStore &store,
                                                const std::string &fingerprint,
-                                               AuditEntry::Clock::time_point since)
+                                               AuditEntry::Clock::time_point since,
+                                               const std::string &exceptId)
 {
     const auto ids = selectIds(
         store,
-        fmt::format("SELECT approval_id FROM writes WHERE fingerprint = :1 AND (SELECT outcome IN "
+        fmt::format("SELECT approval_id FROM writes WHERE fingerprint = :1 AND approval_id <> :3 "
+                    "AND (SELECT outcome IN "
                     "('committed', 'unknown', {}) AND time_us + duration_us >= :2 FROM entries "
                     "WHERE approval_id = writes.approval_id AND {} AND {} ORDER BY id DESC) "
                     "ORDER BY entry_id DESC LIMIT 1",
                     fmt::format("'{}'", fmt::join(runningOutcomes, "', '")), audit_sql::isStep,
                     changesState),
-        {QString::fromStdString(fingerprint), microsecondsOf(since)});
+        {QString::fromStdString(fingerprint), microsecondsOf(since),
+         QString::fromStdString(exceptId)});
     RETURN_IF_FAILED(ids);
     if (ids->empty())
         return std::nullopt;

@@ -28,7 +28,7 @@ struct LoggedWrite {
 // The latest write of that fingerprint that has, or may have, committed since then.
 [[nodiscard]] Result<std::optional<LoggedWrite>>
 findWritten(const AuditStore &store, const std::string &fingerprint,
-            AuditEntry::Clock::time_point since = {});
+            AuditEntry::Clock::time_point since = {}, const std::string &exceptId = {});
 
 // Gives an ending to each write that has none. For when no server is running.
 [[nodiscard]] Result<> settleOpenWrites(AuditStore &store);

@@ -48,6 +48,8 @@ public:
     // Returns the number of rows affected. Runs to its end even if the sink has had enough.
     [[nodiscard]] virtual Result<long long> write(const sql::Admitted &statement, RowSink &sink,
                                                   const Limits &limits) = 0;
+    // Right after write(): those of an UPDATE's rows that got other values, if the engine says.
+    [[nodiscard]] virtual std::optional<long long> rowsAlteredByUpdate() const { return {}; }
     // A statement of our own in the open transaction. It may lock rows, and the sink is told no
     // columns. A query that the engine rejects leaves the transaction open.
     [[nodiscard]] virtual Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,

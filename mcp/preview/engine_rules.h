@@ -31,12 +31,11 @@ public:
 
     struct Spelling {
         char nameQuote = '"';
-        std::string_view insertOverride;   // Lets an INSERT give every column its value.
-        std::string_view beforeUndo;       // A statement.
-        std::string_view runDeferred;      // A statement that fires deferred triggers.
-        std::string_view countAllChanges;  // A query: the rows changed so far, by cascades too.
-        std::string_view countAlteredRows; // Failing that: those that UPDATEs have really altered.
-        std::string_view rowPrefix;        // Before each row of a VALUES query.
+        std::string_view insertOverride;  // Lets an INSERT give every column its value.
+        std::string_view beforeUndo;      // A statement.
+        std::string_view runDeferred;     // A statement that fires deferred triggers.
+        std::string_view countAllChanges; // A query: the rows changed so far, by cascades too.
+        std::string_view rowPrefix;       // Before each row of a VALUES query.
         bool hasReturning = true;
     };
 

@@ -87,19 +87,16 @@ Result<> deriveRows(Workbench &bench, const sql::Admitted &statement,
 {
     WriteAnalysis &write = *forecast.write;
     const Result<> screened = write.screen(bench, statement.params);
-    if (!write.writingFunction.empty()) {
-        const std::string text =
-            fmt::format("It calls {}(), which may change other rows.", write.writingFunction);
-        forecast.warnings.push_back(text);
+    const auto warnOfFunction = [&forecast](std::string_view caller, std::string_view name) {
+        if (name.empty())
+            return;
+        ruleOutUndo(forecast, forecast.warnings.emplace_back(fmt::format(
+                                  "{} calls {}(), which may change other rows.", caller, name)));
         forecast.hasUnseenEffects = true;
-        ruleOutUndo(forecast, text);
-    }
-    if (write.events().inserts && !write.table->functionOfDefault.empty()) {
-        forecast.hasUnseenEffects = true;
-        ruleOutUndo(forecast,
-                    fmt::format("A default of {} calls {}(), which may change other rows.",
-                                write.table->title, write.table->functionOfDefault));
-    }
+    };
+    warnOfFunction("It", write.writingFunction);
+    if (write.events().inserts)
+        warnOfFunction("A default of " + write.table->title, write.table->functionOfDefault);
     RETURN_IF_FAILED(screened);
     if (!options.whyUnavailable.empty())
         return obstacle("{}", options.whyUnavailable);

@@ -26,24 +26,27 @@ std::string_view counterFor(const Workbench &bench, const Forecast &forecast)
     if (!forecast.rows.isComplete || forecast.hasUnseenEffects
         || (write.isPlainInsert() && write.namesRead().empty()))
         return {};
-    const EngineRules::Spelling spelling = bench.rules().spelling();
-    const bool isKeyedUpdate =
-        write.dml.kind == sql::Dml::Kind::Update && !write.table->key.empty();
-    return spelling.countAllChanges.empty() && isKeyedUpdate ? spelling.countAlteredRows
-                                                             : spelling.countAllChanges;
+    return bench.rules().spelling().countAllChanges;
 }
 
-// The most by which that count may have risen. Call it once the rows hold what was stored.
-long long mostCounted(const Workbench &bench, Forecast &forecast)
+// The most by which that count may have risen.
+long long mostCounted(const Forecast &forecast)
 {
-    if (bench.rules().spelling().countAllChanges.empty())
-        return std::ranges::count_if(forecast.own(),
-                                     [](const Change &row) { return row.before != row.after; });
     // A row that moves to another partition is deleted and inserted.
     const bool mayMoveRows =
         forecast.rows.table->isPartitioned
         || std::ranges::any_of(forecast.cascades.searched, &TableFacts::isPartitioned);
     return (forecast.rows.counts.total() + forecast.cascades.hits) * (mayMoveRows ? 2 : 1);
+}
+
+// Without such a count. Call it once the rows hold what was stored.
+bool alteredOtherRows(Forecast &forecast, std::optional<long long> altered)
+{
+    const WriteAnalysis &write = *forecast.write;
+    return altered && forecast.rows.isComplete && !forecast.hasUnseenEffects
+           && write.dml.kind == sql::Dml::Kind::Update && !write.table->key.empty()
+           && *altered > std::ranges::count_if(
+                  forecast.own(), [](const Change &row) { return row.before != row.after; });
 }
 
 void compareRows(Forecast &forecast, std::vector<Data> &stored, Observation &observation)
@@ -101,6 +104,7 @@ Result<Observation> runAndObserve(Workbench &bench, const sql::Admitted &stateme
             ? bench.session().write(returned.statement(statement), returned, bench.limits())
             : bench.session().write(statement, sink, bench.limits());
     RETURN_IF_FAILED(affected);
+    const std::optional<long long> altered = bench.session().rowsAlteredByUpdate();
     // There is no going back, so there is nothing to decide.
     if (!table.isTransactional)
         return Observation{*affected};
@@ -113,7 +117,8 @@ Result<Observation> runAndObserve(Workbench &bench, const sql::Admitted &stateme
     Observation observation{*affected, !isCountAsForeseen(forecast, *affected)};
     if (!observation.hasOtherRows && table.whyUnreadable.empty())
         RETURN_IF_FAILED(readAgain(bench, forecast, returned, observation));
-    observation.hasOtherRows |= *counted - *countedBefore > mostCounted(bench, forecast);
+    observation.hasOtherRows |=
+        *counted - *countedBefore > mostCounted(forecast) || alteredOtherRows(forecast, altered);
     return observation;
 }
 

@@ -147,6 +147,18 @@ private slots:
         QCOMPARE(m_it->rowCount(), "2");
     }
 
+    void anUnattendedWriteDoesNotBeginUnlessItIsLogged()
+    {
+        enable(Json::object(), {"db:write:unattended"});
+        SqliteDatabase log(m_it->server.home.auditFile());
+        log.run(
+            "CREATE TRIGGER refuse BEFORE INSERT ON entries BEGIN SELECT RAISE(FAIL, 'full'); END");
+
+        VERIFY_CONTAINS(start({"begin"}).reply().text, "audit log");
+
+        log.run("DROP TRIGGER refuse");
+    }
+
     void aTransactionIsUndoneWhole_data()
     {
         QTest::addColumn<bool>("isUnattended");
@@ -284,7 +296,7 @@ private slots:
                     "  server.resource('wages:of/{who}', name='b')(lambda who: 'paid')\n"
                     "  server.prompt('pay')(lambda: 'paid')\n");
         m_it->write("bonuses.yaml", "tools:\n  bonus:\n    kind: sqlite-sql\n"
-                                    "    source: payroll\n    statement: SELECT 'paid'\n");
+                                    "    source: payroll\n    statement: SELECT 'paid' AS b\n");
         server.settings.clients.front().connections = {{"db"}};
         server.target = isGiven ? "/mcp/db" : "/mcp";
         enable();

@@ -69,10 +69,11 @@ void AnswerBar::present(std::shared_ptr<const ApprovalRequest> request)
     setRole(m_approve,
             m_request->target.environment == Environment::Production ? "danger" : "primary");
     showUndo(Tone::Neutral,
-             m_request->extension.empty()
-                 ? ""
-                 : "Undo is possible afterwards, unless the tables have no key or have triggers, "
-                   "or over 10,000 rows change.");
+             m_request->extension.empty() ? ""
+             : m_request->target.dialect == sql::Dialect::Odbc
+                 ? "No undo: the connection goes through ODBC."
+                 : "Undo is not certain: it takes statements that could be previewed, tables with "
+                   "a key and no triggers, visible cascades, and at most 10,000 rows.");
 }
 
 void AnswerBar::showPreview(std::shared_ptr<const Preview> preview)

@@ -254,6 +254,8 @@ Result<long long> MySqlConnection::execute(const sql::Admitted &statement, RowSi
             return unboundPlaceholder();
         return failure(prepared.get(), limits);
     }
+    const char *summary = mysql_info(m_link.handle());
+    m_lastSummary = summary ? summary : "";
     if (mysql_stmt_field_count(prepared.get()) > 0)
         return fetch(prepared.get(), sink, surplus, limits);
     sink.begin({});

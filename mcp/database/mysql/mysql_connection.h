@@ -61,6 +61,8 @@ public:
     // Returns the number of rows affected or fetched.
     [[nodiscard]] Result<long long> execute(const sql::Admitted &statement, RowSink &sink,
                                             Surplus surplus, const Limits &limits);
+    // What the server said of the last statement that execute() ran, if that gave no rows.
+    [[nodiscard]] const std::string &lastSummary() const { return m_lastSummary; }
     // A query of our own, with parameters.
     [[nodiscard]] Result<std::vector<Row>> collect(std::string text, std::vector<sql::Value> params,
                                                    const Limits &limits);
@@ -88,6 +90,7 @@ private:
     std::string m_role;
     std::string m_sqlMode;
     std::string m_timeZone;
+    std::string m_lastSummary;
     Settings m_forReading;
     std::optional<Settings> m_applied;
     int m_unreadReplies = 0;

@@ -154,6 +154,15 @@ public:
         return orRollBack(writeInTransaction(statement, sink, limits));
     }
 
+    [[nodiscard]] std::optional<long long> rowsAlteredByUpdate() const override
+    {
+        // "Rows matched: 2  Changed: 1  Warnings: 0", in the server's language.
+        static const QRegularExpression counts(R"(^\D*\d+\D+(\d+))");
+        return toInteger(counts.match(QString::fromStdString(m_connection->lastSummary()))
+                             .captured(1)
+                             .toStdString());
+    }
+
     Result<long long> runOwn(const sql::Admitted &statement, RowSink &sink,
                              const Limits &limits) override
     {

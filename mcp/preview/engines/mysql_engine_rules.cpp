@@ -21,10 +21,6 @@ public:
                 .beforeUndo = "SET sql_mode = CONCAT('NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', "
                               "IF(FIND_IN_SET('PAD_CHAR_TO_FULL_LENGTH', @@sql_mode), "
                               "',PAD_CHAR_TO_FULL_LENGTH', ''))",
-                .countAlteredRows =
-                    m_isMariaDb ? "SELECT VARIABLE_VALUE FROM information_schema.SESSION_STATUS "
-                                  "WHERE VARIABLE_NAME = 'HANDLER_UPDATE'"
-                                : "",
                 .rowPrefix = m_isMariaDb ? "" : "ROW",
                 .hasReturning = m_isMariaDb};
     }

@@ -151,7 +151,7 @@ public:
     std::string literal(Workbench &, const Datum &value, const ColumnFacts &column) const override
     {
         if (value.isNull())
-            return "NULL";
+            return carrier("NULL", column);
         return carrier(sql::displayLiteral(value.kind == Datum::Kind::Binary
                                                ? "\\x" + toHex(value.text)
                                                : value.text),

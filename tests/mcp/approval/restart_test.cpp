@@ -134,6 +134,27 @@ private slots:
         QCOMPARE(warningsFor(1), "");
     }
 
+    void warnsOfARepeatThatCommittedDuringTheWait()
+    {
+        m_server->addClient("twin", {"mcp:write"});
+        m_server->apply();
+        PendingCall first = startWrite();
+        const auto askedFirst = m_server->approver.next();
+        m_server->token = "twin";
+        PendingCall second = startWrite();
+        const auto askedSecond = m_server->approver.next();
+        askedFirst.approve();
+        QCOMPARE(first.reply().status(), "committed");
+
+        askedSecond.approve();
+
+        const auto askedAgain = m_server->approver.next();
+        VERIFY_CONTAINS(askedAgain.preview->warnings.at(0), "The same write committed");
+        QCOMPARE(m_database.run("SELECT count(*) FROM payments"), "1");
+        askedAgain.approve();
+        QCOMPARE(second.reply().status(), "committed");
+    }
+
     void repeatsOfAnImpatientClientCommitOnce()
     {
         m_server->settings.approvalWaitSeconds = 0;

@@ -191,7 +191,7 @@ void EngineContract::commitsOnlyAfterApproval()
     const ScriptedApprover::Asked asked = server().approver.next();
     QVERIFY(isUntouched());
     // This would wait for ever if the request held a lock.
-    database().run("UPDATE t SET name = 'now' WHERE id = 50");
+    database().run("UPDATE t SET name = name WHERE id = 50");
 
     asked.approve();
 
@@ -233,7 +233,9 @@ void EngineContract::neverCommitsACancelledWrite()
     const Json statements{{{"query", "DELETE FROM t WHERE id = 1"}},
                           {{"query", "DELETE FROM t WHERE id = 2 AND 0 <= " + m_engine.slowValue}}};
     PendingCall write = server().startTool("execute_write_query", {{"statements", statements}});
-    server().approver.next().approve();
+    const ScriptedApprover::Asked asked = server().approver.next();
+    QTRY_VERIFY(!isRunningSlowStatement()); // The preview has given up on it.
+    asked.approve();
     QVERIFY(QTest::qWaitFor([this] { return isRunningSlowStatement(); }));
 
     write.http().disconnect();

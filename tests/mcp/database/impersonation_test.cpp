@@ -162,12 +162,12 @@ private slots:
         const auto askedFirst = m_server->approver.next();
         PendingCall second = startWrite("support", sql);
         const auto askedSecond = m_server->approver.next();
-        QCOMPARE(gridOf(askedFirst.preview->sections.at(0)), "id=1 body='a'→'a!'");
-        QCOMPARE(gridOf(askedSecond.preview->sections.at(0)), "id=2 body='b'→'b!'");
+        QCOMPARE(gridOf(askedFirst.preview->sections.at(0)), "id=1 owner='sales' body='a'→'a!'");
+        QCOMPARE(gridOf(askedSecond.preview->sections.at(0)), "id=2 owner='support' body='b'→'b!'");
         askedFirst.approve();
         const ToolReply written = first.reply();
         QCOMPARE(bodies(), "a! b");
-        askedSecond.approve();
+        askedSecond.approve(); // It is no repeat: this role is not told of the other's write.
         QCOMPARE(second.reply().status(), "committed");
         QCOMPARE(bodies(), "a! b!");
 

@@ -158,6 +158,7 @@ private slots:
 
         database().run("ALTER TABLE t RENAME name TO title");
         asked.approve();
+        server().approver.next().approve();
 
         VERIFY_CONTAINS(write.reply().error(), "no such column: name");
         VERIFY_CONTAINS(server().query(R"(SELECT "name" FROM t)").error(), "no such column: name");
