@@ -45,6 +45,7 @@ int main(int argc, char **argv)
     parser.setApplicationDescription(
         "Lets AI agents read SQL databases, and write once you have approved.");
     parser.addOption({"demo", "Add a connection to a demo shop."});
+    parser.addOption({"hidden", "Start in the tray, without the window."});
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")
         && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         return runWithoutDisplay(argc, argv, parser);
@@ -65,6 +66,9 @@ int main(int argc, char **argv)
     ui::MainWindow window(state);
     const ui::ApprovalDialog dialog(state.approvals());
     const ui::Tray tray(state.approvals(), window);
-    window.show();
+    if (parser.isSet("hidden"))
+        window.showUnlessInTray();
+    else
+        window.show();
     return QApplication::exec();
 }

@@ -21,6 +21,13 @@ class DesktopAppTest : public QObject {
 
     void startApp(int approvalTimeout = 600, std::vector<ConnectionSettings> connections = {})
     {
+        launch({}, approvalTimeout, std::move(connections));
+        QVERIFY(!Desktop::waitFor("^Countersign$").isEmpty());
+    }
+
+    void launch(const QStringList &options, int approvalTimeout = 600,
+                std::vector<ConnectionSettings> connections = {})
+    {
         m_port = freePort();
         must(saveSettings(m_home->filePath("settings.json"),
                           {.port = m_port,
@@ -29,10 +36,10 @@ class DesktopAppTest : public QObject {
                            .clients = {{.name = "agent",
                                         .tokenSha256 = sha256Hex("secret"),
                                         .scopes = {"mcp:read", "mcp:write", "mcp:admin"}}}}));
-        m_app.emplace(program("countersign"), QStringList{"--home", m_home->path(), "--demo"},
+        m_app.emplace(program("countersign"),
+                      options + QStringList{"--home", m_home->path(), "--demo"},
                       m_home->filePath("app.log"), SIGTERM, RunAs::Ourselves);
         m_app->waitUntilListening(m_port);
-        QVERIFY(!Desktop::waitFor("^Countersign$").isEmpty());
     }
 
     QStringList target(const QString &transport) const
@@ -244,6 +251,28 @@ private slots:
         m_app->waitUntilListening(port);
         QVERIFY(must(loadSettings(home.settingsFile())).extensions
                 == std::vector<ExtensionSettings>{{"health"}});
+    }
+
+    void hiddenInTheTrayItStillAsks()
+    {
+        const ServerProcess tray("trayer", {}, m_home->filePath("tray.log"), SIGKILL,
+                                 RunAs::Ourselves);
+        QVERIFY(!Desktop::waitFor("^panel$").isEmpty());
+        launch({"--hidden"});
+        Agent agent("legacy", target("http"), "secret");
+
+        const std::string write = addStock(agent, 1);
+
+        QVERIFY(Desktop::pressUntilClosed(m_dialog, {"alt+a"}));
+        QCOMPARE(agent.reply(write).status(), "committed");
+        QVERIFY(!QTest::qWaitFor([] { return !Desktop::find("^Countersign$").isEmpty(); }, 6000));
+    }
+
+    void hiddenWithoutATrayItOpensItsWindow()
+    {
+        launch({"--hidden"});
+
+        QVERIFY(!Desktop::waitFor("^Countersign$").isEmpty());
     }
 
     void aSecondLaunchLeavesItToTheFirst()

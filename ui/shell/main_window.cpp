@@ -16,6 +16,7 @@
 #include <QShortcut>
 #include <QStackedLayout>
 #include <QSystemTrayIcon>
+#include <QTimer>
 
 namespace countersign::ui {
 
@@ -59,6 +60,15 @@ void MainWindow::bringToFront()
     show();
     raise();
     activateWindow();
+}
+
+void MainWindow::showUnlessInTray()
+{
+    // At login, the tray may come up after us.
+    QTimer::singleShot(std::chrono::seconds(5), this, [this] {
+        if (!QSystemTrayIcon::isSystemTrayAvailable())
+            show();
+    });
 }
 
 void MainWindow::closeEvent(QCloseEvent *)

@@ -13,6 +13,7 @@ public:
     explicit MainWindow(AppState &state);
 
     void bringToFront();
+    void showUnlessInTray();
 
 private:
     void closeEvent(QCloseEvent *event) override;

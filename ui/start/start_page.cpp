@@ -3,6 +3,7 @@
 #include "mcp/base/text.h"
 #include "ui/clients/agent_setup.h"
 #include "ui/clients/client_list.h"
+#include "ui/start/autostart_card.h"
 #include "ui/start/card_page.h"
 #include "ui/start/server_card.h"
 #include "ui/start/trial_write.h"
@@ -125,7 +126,7 @@ StartPage::StartPage(AppState &state, const std::function<void()> &addConnection
             "Start",
             "Agents read your databases freely. Every write waits here until you approve it."),
         {makeServerCard(state), databaseStep(state, addConnection), agentStep(state),
-         trialStep(state)}));
+         trialStep(state), makeAutostartCard(state.home())}));
 }
 
 } // namespace countersign::ui
