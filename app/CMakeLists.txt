@@ -10,3 +10,7 @@ add_executable(countersign-mcp mcp_main.cpp bridge_command.cpp serve_command.cpp
 target_link_libraries(countersign-mcp PRIVATE countersign_app_common)
 
 add_custom_target(programs DEPENDS countersign countersign-mcp health restock)
+
+countersign_find_sdk_in(../lib/countersign countersign countersign-mcp)
+install(TARGETS countersign COMPONENT desktop)
+install(TARGETS countersign-mcp COMPONENT server)

@@ -299,8 +299,8 @@ private slots:
             return QProcess::execute("cmake", arguments);
         };
 
-        QCOMPARE(cmake({"--install", QCoreApplication::applicationDirPath() + "/..", "--component",
-                        "sdk", "--prefix", prefix}),
+        QCOMPARE(cmake({"--install", QCoreApplication::applicationDirPath() + "/..", "--prefix",
+                        prefix}),
                  0);
         QCOMPARE(cmake({"-G", "Ninja", "-S", testFile("../extensions/examples/restock"), "-B",
                         build, "-DCMAKE_PREFIX_PATH=" + prefix}),
