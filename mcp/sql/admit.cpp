@@ -40,6 +40,13 @@ bool numbersEveryParameter(const TokenList &tokens, size_t paramCount)
     return numbers.size() == paramCount && *numbers.begin() == 1 && *numbers.rbegin() == paramCount;
 }
 
+// PostgreSQL must split the new text as we split the old. `LIMIT?` would become the name `LIMIT$1`,
+// and `$?` would start a dollar-quoted string.
+bool mayJoinPlaceholder(const Token &token)
+{
+    return token.kind != Token::Kind::Symbol || token.isSymbol('$');
+}
+
 Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tokens,
                                            size_t paramCount)
 {
@@ -64,10 +71,9 @@ Result<std::string> withEnginePlaceholders(Dialect dialect, const TokenList &tok
             text += '?';
             continue;
         }
-        // `LIMIT?OFFSET?` must not become the one name `LIMIT$1OFFSET$2`.
-        const bool followsWord = tokens[i - 1].isName() && touches(tokens[i - 1], token);
-        const bool precedesWord = tokens[i + 1].isName() && touches(token, tokens[i + 1]);
-        text += fmt::format("{}${}{}", followsWord ? " " : "", count, precedesWord ? " " : "");
+        const bool joinsLeft = mayJoinPlaceholder(tokens[i - 1]) && touches(tokens[i - 1], token);
+        const bool joinsRight = mayJoinPlaceholder(tokens[i + 1]) && touches(token, tokens[i + 1]);
+        text += fmt::format("{}${}{}", joinsLeft ? " " : "", count, joinsRight ? " " : "");
     }
     if (count != paramCount) {
         return fail(Error::Code::Invalid,

@@ -60,6 +60,22 @@ private slots:
         VERIFY_CONTAINS(problemOf(admit("SELECT ?2, ?1", sql::Effect::Read, {1, 2})), "Numbered");
     }
 
+    void keepsPostgreSqlPlaceholdersApartFromTheirNeighbours()
+    {
+        const std::pair<const char *, const char *> cases[] = {
+            {"SELECT $?' $$, pg_advisory_lock($1) -- '",
+             "SELECT $ $1 ' $$, pg_advisory_lock($1) -- '"},
+            {"SELECT ?e'\\''", "SELECT $1 e'\\''"},
+            {"SELECT 1?+1", "SELECT 1 $1+1"},
+            {"SELECT 1 LIMIT?OFFSET 1", "SELECT 1 LIMIT $1 OFFSET 1"},
+            {"SELECT (?::int)", "SELECT ($1::int)"}};
+        for (const auto &[written, sent] : cases) {
+            QCOMPARE(
+                must(sql::admit(sql::Dialect::PostgreSql, {written, {1}}, sql::Effect::Read)).text,
+                std::string(sent));
+        }
+    }
+
     void refusesNestingPastTheLimit()
     {
         const auto nested = [](size_t depth) {
