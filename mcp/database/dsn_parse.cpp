@@ -9,6 +9,9 @@ namespace {
 using namespace dsn_syntax;
 using sql::Dialect;
 
+// Splitting takes time with the square of the length, and index_dsn lets a client choose that.
+constexpr size_t maxDsnBytes = 16 << 10;
+
 // Without what a copy from a file or a shell brings along.
 std::string_view unwrapped(std::string_view text)
 {
@@ -53,11 +56,16 @@ Result<Dsn> parseServer(Dialect dialect, const Result<Fields> &fields)
 
 Result<Dsn> parseDsn(std::string_view text)
 {
+    if (text.size() > maxDsnBytes)
+        return fail(Error::Code::Invalid, "The DSN is longer than the limit of {} KiB.",
+                    maxDsnBytes >> 10);
     text = unwrapped(text);
     if (text.empty())
         return fail(Error::Code::Invalid, "The DSN is empty.");
     if (text.find('\0') != std::string_view::npos)
         return fail(Error::Code::Invalid, "The DSN holds a NUL character. Remove it.");
+    if (!isValidUtf8(text))
+        return fail(Error::Code::Invalid, "The DSN is not UTF-8 text. Save it in that encoding.");
 
     const std::string_view rest = text.substr(text.find(':') + 1);
     if (matches(text, R"(^sqlite3?(\+\w+)?:)"))

@@ -12,9 +12,12 @@ constexpr size_t npos = std::string_view::npos;
 // As Latin-1, so that offsets count bytes.
 QRegularExpressionMatch search(std::string_view text, const char *pattern)
 {
-    return QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption
-                                           | QRegularExpression::DotMatchesEverythingOption)
-        .match(QString::fromLatin1(QByteArrayView(text)));
+    // Compiling takes far longer than matching.
+    thread_local std::map<const char *, QRegularExpression> compiled;
+    constexpr auto options =
+        QRegularExpression::CaseInsensitiveOption | QRegularExpression::DotMatchesEverythingOption;
+    return compiled.try_emplace(pattern, pattern, options)
+        .first->second.match(QString::fromLatin1(QByteArrayView(text)));
 }
 
 std::string group(const QRegularExpressionMatch &match, int index)

@@ -26,7 +26,7 @@ using Fields = std::vector<Field>;
 [[nodiscard]] bool namesSecret(std::string_view name);
 // Whether `value` has "password=" or the like inside it.
 [[nodiscard]] bool embedsSecret(std::string_view value);
-// Whether the regular expression, in any letter case, is found in `text`.
+// Whether the regular expression, a literal, is found in `text` in any letter case.
 [[nodiscard]] bool matches(std::string_view text, const char *pattern);
 
 } // namespace countersign::dsn_syntax

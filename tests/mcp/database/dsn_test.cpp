@@ -148,6 +148,20 @@ private slots:
         QVERIFY(!qt(problem).contains("MARK", Qt::CaseInsensitive));
     }
 
+    void refusesWhatItCouldNotStoreAsItIs()
+    {
+        for (const char *text : {"mysql://ann:caf\xE9@db", "sqlite:///caf\xE9.db", "user=caf\xE9"})
+            VERIFY_CONTAINS(problemOf(parseDsn(text)), "not UTF-8");
+    }
+
+    void limitsItsLength()
+    {
+        std::string longest = "host=db password=";
+        longest.resize(16 << 10, 'x');
+        QCOMPARE(problemOf(parseDsn(longest)), "");
+        VERIFY_CONTAINS(problemOf(parseDsn(longest + "x")), "limit of 16 KiB");
+    }
+
     void verifiesTlsUnlessEveryHostIsLocal()
     {
         for (const char *local : {"postgres://", "mysql://LOCALHOST", "host=/run/pg,::1,127.0.0.1",
