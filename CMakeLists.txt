@@ -6,6 +6,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Layout.cmake)
+include(cmake/Sanitizers.cmake)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network Sql Svg Widgets)
 find_package(fmt REQUIRED)
