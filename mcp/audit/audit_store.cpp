@@ -167,8 +167,8 @@ Result<> AuditStore::prepareForAppending()
 {
     QFile::setPermissions(m_path, QFile::ReadOwner | QFile::WriteOwner);
     RETURN_IF_FAILED(run(fmt::format("PRAGMA application_id = {}", storeApplicationId)));
-    for (const char *setting :
-         {"journal_mode = WAL", "synchronous = FULL", "journal_size_limit = 16777216"})
+    for (const char *setting : {"journal_mode = WAL", "synchronous = FULL",
+                                "journal_size_limit = 16777216", "cache_size = -512"})
         RETURN_IF_FAILED(run(fmt::format("PRAGMA {}", setting)));
     if (m_format < storeFormat)
         RETURN_IF_FAILED(transact([this] { return upgrade(); }));

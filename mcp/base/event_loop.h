@@ -4,10 +4,6 @@
 #include <functional>
 #include <memory>
 
-namespace boost::asio {
-class io_context;
-}
-
 namespace countersign {
 
 using Task = std::function<void()>;
@@ -26,14 +22,19 @@ public:
     void runHere(const Task &task);
     [[nodiscard]] Timer after(std::chrono::milliseconds delay, Task task);
 
+    enum class Readiness { ToRead, ToWrite };
+    // Runs `task` once, perhaps too early. It may block only inside runHere(). One task at a time
+    // can wait for a descriptor.
+    void whenReady(int descriptor, Readiness readiness, Task task);
+    // Before `descriptor` is closed. Posts the task that waits for it.
+    void stopWaitingFor(int descriptor);
+
     // Waits for the tasks that are running, and drops the rest.
     void stop();
 
-    [[nodiscard]] boost::asio::io_context &context();
-
 private:
     class Threads;
-    std::unique_ptr<Threads> m_threads;
+    std::shared_ptr<Threads> m_threads;
 };
 
 } // namespace countersign

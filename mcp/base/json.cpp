@@ -1,5 +1,6 @@
 #include "mcp/base/json.h"
 
+#include "mcp/base/json_escape.h"
 #include "mcp/base/text.h"
 
 #include <QString>
@@ -95,28 +96,6 @@ private:
     std::string m_problem;
 };
 
-void appendEscape(std::string &out, unsigned char c)
-{
-    switch (c) {
-    case '"':
-    case '\\':
-        out += '\\';
-        out += char(c);
-        break;
-    case '\n':
-        out += "\\n";
-        break;
-    case '\r':
-        out += "\\r";
-        break;
-    case '\t':
-        out += "\\t";
-        break;
-    default:
-        out += fmt::format("\\u{:04x}", c);
-    }
-}
-
 // Several times faster than dump(), which is on the path of every call to an extension.
 void appendJson(std::string &out, const Json &value)
 {
@@ -180,21 +159,16 @@ std::string_view stringMember(const Json &object, std::string_view key)
 void appendJsonString(std::string &out, std::string_view text)
 {
     const size_t start = out.size();
-    unsigned char seenBits = 0;
-    size_t copied = 0;
+    constexpr size_t pieceBytes = 2048;
+    std::array<char, json_escape::roomFor(pieceBytes)> piece;
+    bool isAscii = true;
     out += '"';
-    for (size_t i = 0; i < text.size(); ++i) {
-        const auto c = static_cast<unsigned char>(text[i]);
-        seenBits |= c;
-        if (c >= 0x20 && c != '"' && c != '\\')
-            continue;
-        out.append(text, copied, i - copied);
-        appendEscape(out, c);
-        copied = i + 1;
+    for (size_t at = 0; at < text.size(); at += pieceBytes) {
+        const char *end = json_escape::write(piece.data(), text.substr(at, pieceBytes), isAscii);
+        out.append(piece.data(), end - piece.data());
     }
-    out.append(text, copied);
     out += '"';
-    if (seenBits >= 0x80 && !isValidUtf8(text)) {
+    if (!isAscii && !isValidUtf8(text)) {
         out.resize(start);
         appendJsonString(out, QString::fromUtf8(QByteArrayView(text)).toStdString());
     }

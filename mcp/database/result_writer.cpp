@@ -1,6 +1,7 @@
 #include "mcp/database/result_writer.h"
 
 #include "mcp/base/json.h"
+#include "mcp/base/json_escape.h"
 #include "mcp/base/text.h"
 
 namespace countersign {
@@ -49,7 +50,7 @@ bool ResultWriter::add(std::span<const Cell> row)
     m_reachedMaxRows = m_rowCount == m_maxRows;
     if (m_reachedMaxRows)
         return false;
-    if (tryAppend(row, whole))
+    if (tryAppendSmall(row) || tryAppend(row, whole))
         return true;
 
     // A row that could come whole in a narrower query is left out, not cut.
@@ -72,6 +73,37 @@ bool ResultWriter::add(std::span<const Cell> row)
 void ResultWriter::noteCutByEngine(std::string_view warning)
 {
     m_engineWarning = fmt::format("The server warns: {}", utf8Prefix(warning, 160));
+}
+
+// The usual row, in one piece: growing the text cell by cell takes twice as long.
+bool ResultWriter::tryAppendSmall(std::span<const Cell> row)
+{
+    std::array<char, 8192> buffer;
+    char *end = buffer.data();
+    *end = ',';
+    end += m_rowCount == 0 ? 0 : 1;
+    for (const Cell &cell : row) {
+        if (cell.kind == Cell::Kind::Binary
+            || std::cmp_greater(json_escape::roomFor(cell.text.size() + 1), buffer.end() - end))
+            return false;
+        *end++ = &cell == row.data() ? '[' : ',';
+        const int quotes = cell.kind == Cell::Kind::Text ? 1 : 0;
+        bool isAscii = true;
+        *end = '"';
+        end = json_escape::write(end + quotes, cell.kind == Cell::Kind::Null ? "null" : cell.text,
+                                 isAscii);
+        *end = '"';
+        end += quotes;
+        if (!isAscii && !isValidUtf8(cell.text))
+            return false;
+    }
+    *end++ = ']';
+    const size_t size = end - buffer.data();
+    if (row.empty() || m_json.size() + size > m_rowsEnd)
+        return false;
+    m_json.append(buffer.data(), size);
+    ++m_rowCount;
+    return true;
 }
 
 bool ResultWriter::tryAppend(std::span<const Cell> row, size_t maxCellBytes)

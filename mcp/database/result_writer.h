@@ -19,6 +19,7 @@ public:
     [[nodiscard]] std::string finish(std::optional<long long> affectedRows = {});
 
 private:
+    bool tryAppendSmall(std::span<const Cell> row);
     bool tryAppend(std::span<const Cell> row, size_t maxCellBytes);
     void appendCell(const Cell &cell, size_t maxCellBytes);
     [[nodiscard]] std::string warning() const;

@@ -160,7 +160,7 @@ void Call::respond(std::unique_lock<std::mutex> lock, Parts members, std::string
     for (const std::string_view part : members)
         size += part.size();
     std::string message;
-    message.reserve(size + m_idJson.size() + 200);
+    message.reserve(size + m_idJson.size() + 400); // With room for an HTTP head.
     message.append(R"({"jsonrpc":"2.0","id":)").append(m_idJson).append(R"(,"result":{)");
     for (const std::string_view part : members)
         message += part;

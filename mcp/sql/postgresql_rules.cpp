@@ -277,6 +277,17 @@ bool isSummaryOrWithin(const TokenList &tokens, size_t rows)
     return isSummary && !keepsEachRow;
 }
 
+bool takesLimitAtItsEnd(const TokenList &tokens)
+{
+    bool hasBareQuery = false; // One in parentheses keeps its LIMIT inside them.
+    for (size_t i = 0; i < tokens.size(); i = tokens.after(i)) {
+        if (tokens[i].isAnyWord({"limit", "fetch", "for"}))
+            return false;
+        hasBareQuery |= tokens[i].isAnyWord({"select", "table"});
+    }
+    return hasBareQuery;
+}
+
 Result<Classification> classifyPostgreSql(const TokenList &tokens)
 {
     if (tokens[0].isWord("explain"))

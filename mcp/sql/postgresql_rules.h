@@ -17,5 +17,7 @@ enum class SensitiveView { Settings, Statistics, ForeignServers };
 
 // Whether a query's own text keeps it within `rows`, or has it sum up its input before any row.
 [[nodiscard]] bool isSummaryOrWithin(const TokenList &tokens, size_t rows);
+// Whether a LIMIT after the query would be its only one.
+[[nodiscard]] bool takesLimitAtItsEnd(const TokenList &tokens);
 
 } // namespace countersign::sql

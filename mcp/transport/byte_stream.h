@@ -12,7 +12,7 @@ class Descriptor;
 // A socket or a pair of pipes. Safe from any thread, and nothing here blocks.
 class ByteStream {
 public:
-    // Empty at the end of input. Valid until it returns or calls read().
+    // Empty at the end of input. Valid until it returns.
     using OnData = std::function<void(std::string_view)>;
 
     virtual ~ByteStream() = default;

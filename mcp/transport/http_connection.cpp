@@ -97,7 +97,7 @@ private:
         }
         void respond(std::string message, int status) override
         {
-            whileOpen([&](HttpConnection &self) { self.finish(status, message); });
+            whileOpen([&](HttpConnection &self) { self.finish(status, std::move(message)); });
         }
         void acknowledge() override
         {
@@ -204,16 +204,16 @@ private:
             m_stream->write(std::move(chunks));
     }
 
-    void finish(int status, std::string_view message)
+    void finish(int status, std::string message)
     {
         if (m_response->isEventStream) {
             sendEvents((message.empty() ? "" : event(message)) + chunk({}));
         } else {
             const std::string_view type =
                 message.empty() ? "" : "Content-Type: application/json\r\n";
-            m_stream->write(std::move(
-                head(status, fmt::format("{}Content-Length: {}\r\n", type, message.size()))
-                    .append(message)));
+            message.insert(
+                0, head(status, fmt::format("{}Content-Length: {}\r\n", type, message.size())));
+            m_stream->write(std::move(message));
         }
         m_isClosing = !m_response->keepsAlive;
         m_response.reset();

@@ -6,27 +6,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 namespace countersign {
-
-Descriptor::Descriptor(Descriptor &&other) noexcept
-    : m_descriptor(std::exchange(other.m_descriptor, -1))
-{
-}
-
-Descriptor &Descriptor::operator=(Descriptor &&other) noexcept
-{
-    std::swap(m_descriptor, other.m_descriptor);
-    return *this;
-}
-
-Descriptor::~Descriptor()
-{
-    if (m_descriptor >= 0)
-        ::close(m_descriptor);
-}
 
 LocalSocketAddress::LocalSocketAddress(const QString &path)
     : m_name(QFile::encodeName(path).toStdString())
@@ -39,11 +21,17 @@ LocalSocketAddress::LocalSocketAddress(const QString &path)
     m_name = fmt::format("/proc/self/fd/{}/{}", m_folder.get(), file.fileName().toStdString());
 }
 
+sockaddr_un LocalSocketAddress::address() const
+{
+    sockaddr_un address{.sun_family = AF_UNIX};
+    m_name.copy(address.sun_path, sizeof address.sun_path - 1);
+    return address;
+}
+
 Descriptor connectToLocalSocket(const QString &path)
 {
     const LocalSocketAddress name(path);
-    sockaddr_un address{.sun_family = AF_UNIX};
-    name.name().copy(address.sun_path, sizeof address.sun_path - 1);
+    const sockaddr_un address = name.address();
     Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (::connect(socket.get(), reinterpret_cast<const sockaddr *>(&address), sizeof address) != 0)
         return Descriptor();

@@ -1,33 +1,19 @@
 #pragma once
 
+#include "mcp/base/descriptor.h"
+
 #include <string>
-#include <utility>
+#include <sys/un.h>
 
 class QString;
 
 namespace countersign {
 
-// Owns a file descriptor.
-class Descriptor {
-public:
-    explicit Descriptor(int descriptor = -1) : m_descriptor(descriptor) {}
-    Descriptor(Descriptor &&other) noexcept;
-    Descriptor &operator=(Descriptor &&other) noexcept;
-    ~Descriptor();
-
-    [[nodiscard]] int get() const { return m_descriptor; }
-    [[nodiscard]] int release() { return std::exchange(m_descriptor, -1); }
-    explicit operator bool() const { return m_descriptor >= 0; }
-
-private:
-    int m_descriptor;
-};
-
 // A name for a socket file that fits a socket address, however long its path. Valid while it lives.
 class LocalSocketAddress {
 public:
     explicit LocalSocketAddress(const QString &path);
-    [[nodiscard]] const std::string &name() const { return m_name; }
+    [[nodiscard]] sockaddr_un address() const;
 
 private:
     Descriptor m_folder;

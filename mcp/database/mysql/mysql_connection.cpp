@@ -144,6 +144,8 @@ void MySqlConnection::reset()
         return;
     // mysql_reset_connection() would wait for the answer.
     MYSQL *handle = m_link.handle();
+    const MySqlLink::InOnePacket together(m_link);
+    m_closesWithReset.reset();
     m_isAlive =
         handle->methods->db_command(handle, COM_RESET_CONNECTION, nullptr, 0, 1, nullptr) == 0
         && m_link.send(settingsSql(m_forReading));
@@ -237,7 +239,7 @@ Result<long long> MySqlConnection::execute(const sql::Admitted &statement, RowSi
 {
     RETURN_IF_FAILED(awaitReset(limits));
     const Bounded bounded(limits);
-    const Statement prepared(mysql_stmt_init(m_link.handle()), &mysql_stmt_close);
+    Statement prepared(mysql_stmt_init(m_link.handle()), &mysql_stmt_close);
     if (!prepared)
         return failure(nullptr, limits);
     std::vector<std::string> decimals;
@@ -256,8 +258,12 @@ Result<long long> MySqlConnection::execute(const sql::Admitted &statement, RowSi
     }
     const char *summary = mysql_info(m_link.handle());
     m_lastSummary = summary ? summary : "";
-    if (mysql_stmt_field_count(prepared.get()) > 0)
-        return fetch(prepared.get(), sink, surplus, limits);
+    if (mysql_stmt_field_count(prepared.get()) > 0) {
+        Result<long long> rows = fetch(prepared.get(), sink, surplus, limits);
+        if (rows && m_isAlive && surplus == Surplus::HangUpIfMany)
+            m_closesWithReset = std::move(prepared);
+        return rows;
+    }
     sink.begin({});
     return static_cast<long long>(mysql_stmt_affected_rows(prepared.get()));
 }
@@ -281,7 +287,8 @@ Result<long long> MySqlConnection::fetch(MYSQL_STMT *statement, RowSink &sink, S
     const Bounded bounded(fetching);
     bool isWanted = true;
     MySqlRows::Step step = MySqlRows::Step::Row;
-    while (!fetching.mustStop()) {
+    // Waits heed the limits too, so the clock need not be read for each row.
+    while (count % 16 != 0 || !fetching.mustStop()) {
         step = rows.next();
         if (step != MySqlRows::Step::Row)
             break;

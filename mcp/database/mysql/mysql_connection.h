@@ -83,6 +83,7 @@ private:
     void hangUp();
 
     MySqlLink m_link;
+    Statement m_closesWithReset{nullptr, &mysql_stmt_close};
     const Dsn m_dsn;
     const SessionOptions m_options;
     const unsigned long m_threadId;

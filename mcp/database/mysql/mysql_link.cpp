@@ -6,6 +6,8 @@
 
 #include <errmsg.h>
 #include <mysqld_error.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 namespace countersign {
@@ -44,6 +46,11 @@ void boundBlockingCalls(my_socket socket, const Limits &limits)
     const timeval writing{.tv_sec = limits.timeout.count()};
     setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &reading, sizeof reading);
     setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &writing, sizeof writing);
+}
+
+void holdPackets(MYSQL *handle, int isHeld)
+{
+    setsockopt(mysql_get_socket(handle), IPPROTO_TCP, TCP_CORK, &isHeld, sizeof isHeld);
 }
 
 std::string_view remedyFor(unsigned code)
@@ -104,6 +111,16 @@ MySqlLink::Bounded::Bounded(const Limits &limits) : m_outer(std::exchange(curren
 MySqlLink::Bounded::~Bounded()
 {
     currentLimits = m_outer;
+}
+
+MySqlLink::InOnePacket::InOnePacket(const MySqlLink &link) : m_handle(link.handle())
+{
+    holdPackets(m_handle, 1);
+}
+
+MySqlLink::InOnePacket::~InOnePacket()
+{
+    holdPackets(m_handle, 0);
 }
 
 Result<MySqlLink> MySqlLink::open(const Dsn &dsn, int tunnelPort, const Limits &limits)

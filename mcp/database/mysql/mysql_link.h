@@ -21,6 +21,17 @@ public:
         const Limits *m_outer;
     };
 
+    // What is sent while it lives leaves together, and wakes the server once.
+    class InOnePacket {
+    public:
+        explicit InOnePacket(const MySqlLink &link);
+        InOnePacket(const InOnePacket &) = delete;
+        ~InOnePacket();
+
+    private:
+        MYSQL *m_handle;
+    };
+
     [[nodiscard]] static Result<MySqlLink> open(const Dsn &dsn, int tunnelPort,
                                                 const Limits &limits);
 

@@ -19,6 +19,7 @@ constexpr auto drainTime = 5ms;
 // The server ignores a cancel that comes between two statements.
 constexpr auto cancelInterval = 100ms;
 constexpr auto patienceAfterStop = 800ms;
+constexpr const char *keptName = "countersign";
 
 Limits until(Limits::Clock::time_point deadline)
 {
@@ -54,9 +55,13 @@ private:
             isSent = PQsendQueryParams(m_connection, step.text.c_str(), params.count(),
                                        params.types(), params.values(), nullptr, nullptr, 0);
             break;
+        case Step::Kind::RunKept:
+            isSent = PQsendQueryPrepared(m_connection, keptName, 0, nullptr, nullptr, nullptr, 0);
+            break;
         case Step::Kind::Prepare:
-            isSent =
-                PQsendPrepare(m_connection, "", step.text.c_str(), params.count(), params.types());
+        case Step::Kind::Keep:
+            isSent = PQsendPrepare(m_connection, step.kind == Step::Kind::Keep ? keptName : "",
+                                   step.text.c_str(), params.count(), params.types());
             break;
         case Step::Kind::Describe:
             isSent = PQsendDescribePrepared(m_connection, "");
@@ -70,7 +75,7 @@ private:
 
     bool receive(const Step &step)
     {
-        if (step.receive && step.kind == Step::Kind::Run)
+        if (step.receive && step.kind == Step::Kind::Run && !step.isCheck)
             PQsetSingleRowMode(m_connection);
         while (awaitReply()) {
             const Reply reply(PQgetResult(m_connection), &PQclear);
@@ -85,7 +90,7 @@ private:
             case PGRES_SINGLE_TUPLE:
             case PGRES_TUPLES_OK:
             case PGRES_COMMAND_OK:
-                if (step.receive && m_isWanted && !step.receive(reply.get()))
+                if (step.receive && (m_isWanted || step.isCheck) && !step.receive(reply.get()))
                     loseInterest();
                 break;
             default:

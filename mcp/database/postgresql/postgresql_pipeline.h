@@ -15,6 +15,8 @@ public:
             Run,
             Prepare,
             Describe, // What the step before it prepared.
+            Keep,     // Prepares the one statement that outlasts the next.
+            RunKept,
             // The steps after it run even if one before it has failed. Their own failure is not
             // reported, and makes the connection unusable.
             ThenCleanUp,
@@ -27,6 +29,7 @@ public:
         std::function<bool(PGresult *)> receive;
         Kind kind = Kind::Run;
         size_t prefixLength = 0; // Of our own words before the caller's, for error positions.
+        bool isCheck = false;    // Gets its result whole, also when nothing more is wanted.
     };
 
     explicit PostgreSqlPipeline(PostgreSqlHandle handle);
@@ -35,6 +38,7 @@ public:
     [[nodiscard]] Result<> run(std::span<const Step> steps, const Limits &limits);
 
     [[nodiscard]] bool isUsable() const { return m_isUsable; }
+    [[nodiscard]] bool isIdle() const { return PQtransactionStatus(handle()) == PQTRANS_IDLE; }
     void abandon() { m_isUsable = false; }
     // Looks, without waiting, for a farewell or the end of the stream.
     [[nodiscard]] bool isConnected();

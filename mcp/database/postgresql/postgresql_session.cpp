@@ -2,7 +2,7 @@
 
 #include "mcp/base/text.h"
 #include "mcp/database/postgresql/postgresql_catalog.h"
-#include "mcp/database/postgresql/postgresql_pipeline.h"
+#include "mcp/database/postgresql/postgresql_direct_reads.h"
 #include "mcp/database/postgresql/postgresql_role.h"
 #include "mcp/database/postgresql/postgresql_statements.h"
 #include "mcp/database/postgresql/postgresql_types.h"
@@ -21,10 +21,11 @@ Limits cleanUpLimits()
     return {.timeout = std::chrono::seconds(1)};
 }
 
-Step keepingValue(const char *query, std::string &value)
+Step keepingValue(std::string query, std::string &value)
 {
     Step step;
-    step.text = query;
+    step.text = std::move(query);
+    step.isCheck = true;
     step.receive = [&value](PGresult *result) {
         if (PQntuples(result) > 0)
             value = PQgetvalue(result, 0, 0);
@@ -50,6 +51,8 @@ public:
         return PQntuples(result) == 0 || m_sink.add(m_reader.firstRowOf(result));
     }
 
+    [[nodiscard]] bool hasBegun() const { return m_hasBegun; }
+
     std::vector<Oid> unknownTypes; // If there are any, the sink got nothing.
 
 private:
@@ -59,17 +62,27 @@ private:
     bool m_hasBegun = false;
 };
 
-// Only a cursor keeps the server from making rows past the cap, and from holding back those before
-// it meanwhile. It also rules out parallel plans, so queries that need none go as they are.
-bool needsCursor(const sql::Admitted &statement, const sql::TokenList &tokens, size_t rowsWanted)
+// What keeps the server from making rows past the cap, and from holding back those before it
+// meanwhile. A cursor fits every query, but is slower and rules out parallel plans.
+enum class Cap { NotNeeded, Limit, Cursor };
+
+Cap capFor(const sql::Admitted &statement, const sql::TokenList &tokens, size_t rowsWanted)
 {
-    return statement.verb != "SHOW" && statement.verb != "EXPLAIN" && std::in_range<int>(rowsWanted)
-           && !sql::isSummaryOrWithin(tokens, rowsWanted);
+    if (statement.verb == "SHOW" || statement.verb == "EXPLAIN" || !std::in_range<int>(rowsWanted)
+        || sql::isSummaryOrWithin(tokens, rowsWanted))
+        return Cap::NotNeeded;
+    return sql::takesLimitAtItsEnd(tokens) ? Cap::Limit : Cap::Cursor;
 }
 
-Steps throughCursor(const sql::Admitted &statement, size_t rowsWanted, Delivery &delivery)
+Steps cappedSteps(const sql::Admitted &statement, Cap cap, size_t rowsWanted, Delivery &delivery)
 {
     using namespace postgresql;
+    // In quotes, it is a bigint without a cast to evaluate.
+    if (cap != Cap::Cursor) {
+        return {{cap == Cap::Limit ? fmt::format("{}\nLIMIT '{}'", statement.text, rowsWanted)
+                                   : statement.text,
+                 statement.params, std::ref(delivery)}};
+    }
     Steps steps{{.text = std::string(declareCursor) + statement.text,
                  .params = statement.params,
                  .prefixLength = declareCursor.size()}};
@@ -94,15 +107,22 @@ public:
     {
     }
 
-    Result<> start(const Limits &limits)
+    Result<> start(sql::Effect purpose, const Limits &limits)
     {
         std::string timeout;
-        RETURN_IF_FAILED(m_pipeline.run(
-            Steps{keepingValue(postgresql::accountTimeoutQuery, timeout),
-                  keepingValue("SELECT current_user", m_account), m_types.learnUsual()},
-            limits));
+        std::string backend;
+        RETURN_IF_FAILED(
+            m_pipeline.run(Steps{keepingValue(postgresql::accountTimeoutQuery, timeout),
+                                 keepingValue("SELECT current_user", m_account),
+                                 keepingValue("SELECT pg_catalog.pg_backend_pid()", backend),
+                                 m_types.learnUsual()},
+                           limits));
         m_accountTimeout = toInteger(timeout).value_or(0);
-        return {};
+        // A pooler shows by giving out a process number of its own.
+        m_hasOwnBackend = toInteger(backend) == PQbackendPID(m_pipeline.handle());
+        if (!m_hasOwnBackend || m_isForRoles || purpose != sql::Effect::Read)
+            return {};
+        return m_directReads.emplace(m_pipeline, m_accountTimeout).prepareFor(limits);
     }
 
     // The server is told in each transaction, so the role holds behind a pooler and ends by itself.
@@ -117,7 +137,7 @@ public:
     {
         const Result<sql::TokenList> tokens = screen(statement, limits);
         RETURN_IF_FAILED(tokens);
-        return fetch(statement, needsCursor(statement, *tokens, limits.rowsWanted), sink, limits);
+        return fetch(statement, capFor(statement, *tokens, limits.rowsWanted), sink, limits);
     }
 
     Result<> check(const sql::Admitted &statement, const Limits &limits) override
@@ -182,7 +202,7 @@ public:
         // also discard a role that the connection's options chose.
         std::string role;
         Steps steps{{"DISCARD ALL"}, keepingValue("SELECT current_user", role)};
-        if (!isIdle())
+        if (!m_pipeline.isIdle())
             steps.insert(steps.begin(), {"ROLLBACK"});
         if (!m_pipeline.run(steps, cleanUpLimits()) || role != m_account)
             m_pipeline.abandon();
@@ -191,8 +211,15 @@ public:
     Result<> checkAdmin(const sql::AdminStatement &statement, const Limits &limits) override
     {
         RETURN_IF_FAILED(PostgreSqlParameters::validate(statement.admitted.params));
-        if (m_isForRoles && runsOutsideTransaction(statement))
-            RETURN_IF_FAILED(requireOwnBackend(statement, limits));
+        // It could run on another connection than the one that has the role, and leave that role to
+        // a stranger.
+        if (m_isForRoles && runsOutsideTransaction(statement) && !m_hasOwnBackend) {
+            return fail(
+                Error::Code::Refused,
+                "This {} runs outside a transaction, where a pooler cannot hold your role. Use "
+                "a connection that goes straight to PostgreSQL.",
+                statement.verb());
+        }
         return prepare(statement.admitted, limits);
     }
 
@@ -211,7 +238,10 @@ public:
         return commit(limits).map([&] { return *affected; });
     }
 
-    bool isReusable() override { return !m_isWriting && m_pipeline.isConnected() && isIdle(); }
+    bool isReusable() override
+    {
+        return !m_isWriting && m_pipeline.isConnected() && m_pipeline.isIdle();
+    }
 
     std::unique_ptr<Catalog> catalog(const Limits &limits) override
     {
@@ -228,27 +258,10 @@ protected:
     }
 
 private:
-    bool isIdle() const { return PQtransactionStatus(m_pipeline.handle()) == PQTRANS_IDLE; }
-
     // With no role, the server rejects the empty name, and so what follows it.
     Step setRole(std::string_view scope) const
     {
         return {fmt::format("SET {} ROLE {}", scope, sql::quotedName(m_role))};
-    }
-
-    // A pooler could run a statement on another connection than the one that has the role, and
-    // leave that role to a stranger. It shows by giving out a process number of its own.
-    Result<> requireOwnBackend(const sql::AdminStatement &statement, const Limits &limits)
-    {
-        std::string backend;
-        RETURN_IF_FAILED(m_pipeline.run(
-            Steps{keepingValue("SELECT pg_catalog.pg_backend_pid()", backend)}, limits));
-        if (toInteger(backend) == PQbackendPID(m_pipeline.handle()))
-            return {};
-        return fail(Error::Code::Refused,
-                    "This {} runs outside a transaction, where a pooler cannot hold your role. Use "
-                    "a connection that goes straight to PostgreSQL.",
-                    statement.verb());
     }
 
     Result<sql::TokenList> screen(const sql::Admitted &statement, const Limits &limits)
@@ -259,7 +272,7 @@ private:
         RETURN_IF_FAILED(tokens);
         RETURN_IF_FAILED(postgresql::refuseExposedCredentials(
             *tokens, [&](const sql::Admitted &probe, RowSink &sink) {
-                return fetch(probe, false, sink, limits);
+                return fetch(probe, Cap::NotNeeded, sink, limits);
             }));
         return tokens;
     }
@@ -328,15 +341,19 @@ private:
         return outcome;
     }
 
-    Result<> fetch(const sql::Admitted &statement, bool usesCursor, RowSink &sink,
-                   const Limits &limits)
+    Result<> fetch(const sql::Admitted &statement, Cap cap, RowSink &sink, const Limits &limits)
     {
         for (;;) {
             Delivery delivery(m_types, sink);
-            RETURN_IF_FAILED(runReadOnly(
-                usesCursor ? throughCursor(statement, limits.rowsWanted, delivery)
-                           : Steps{{statement.text, statement.params, std::ref(delivery)}},
-                limits));
+            const Result<> outcome =
+                runReadOnly(cappedSteps(statement, cap, limits.rowsWanted, delivery), limits);
+            // The complaint about a query that breaks off must not be about our words.
+            if (!outcome && cap == Cap::Limit && !delivery.hasBegun()
+                && outcome.error().message.find("SQLSTATE 42601") != std::string::npos) {
+                cap = Cap::Cursor;
+                continue;
+            }
+            RETURN_IF_FAILED(outcome);
             if (delivery.unknownTypes.empty())
                 return {};
             RETURN_IF_FAILED(runReadOnly({m_types.learn(delivery.unknownTypes)}, limits));
@@ -346,6 +363,8 @@ private:
     Result<> runReadOnly(Steps steps, const Limits &limits)
     {
         using namespace postgresql;
+        if (m_directReads)
+            return m_directReads->run(std::move(steps), limits);
         if (!m_isWriting) {
             return runPinned({{"BEGIN READ ONLY"}}, std::move(steps),
                              {{.kind = Step::Kind::ThenCleanUp},
@@ -367,7 +386,6 @@ private:
                               cleanUpLimits());
     }
 
-    // A function can change the settings under the statement that calls it.
     Result<> runPinned(Steps steps, Steps work, const Steps &after, const Limits &limits)
     {
         std::string stayedPinned;
@@ -382,20 +400,13 @@ private:
         if (m_isForRoles)
             steps.push_back(keepingValue("SELECT current_user", roleAfter));
         steps.push_back(
-            keepingValue("SELECT pg_catalog.current_setting('extra_float_digits') = '3' "
-                         "AND pg_catalog.pg_client_encoding() = 'UTF8'",
-                         stayedPinned));
+            keepingValue(fmt::format("SELECT {}", postgresql::stayedExact), stayedPinned));
         steps.insert(steps.end(), after.begin(), after.end());
         RETURN_IF_FAILED(m_pipeline.run(steps, limits));
-        // Neither answer comes once the sink has had enough.
+        // Neither answer comes if the statement had to be cancelled for its surplus rows.
         if (!roleAfter.empty() && roleAfter != m_role)
             return refuseSwitchedRole(m_role);
-        if (stayedPinned == "f") {
-            return fail(Error::Code::Refused,
-                        "A function changed client_encoding or extra_float_digits, so the values "
-                        "would not be exact. Give it a SET clause of its own for that.");
-        }
-        return {};
+        return stayedPinned == "f" ? postgresql::refuseInexactValues() : Result<>();
     }
 
     Result<> sendCommit(const Limits &limits)
@@ -421,6 +432,8 @@ private:
 
     PostgreSqlPipeline m_pipeline;
     const bool m_isForRoles;
+    bool m_hasOwnBackend = false;
+    std::optional<PostgreSqlDirectReads> m_directReads;
     PostgreSqlTypes m_types;
     std::string m_account;
     std::string m_role;
@@ -436,7 +449,7 @@ openPostgreSqlSession(const Dsn &dsn, const SessionOptions &options, const Limit
     Result<PostgreSqlHandle> handle = connectToPostgreSql(dsn, options.tunnelPort, limits);
     RETURN_IF_FAILED(handle);
     auto session = std::make_unique<PostgreSqlSession>(std::move(*handle), options.isForRoles);
-    RETURN_IF_FAILED(session->start(limits));
+    RETURN_IF_FAILED(session->start(options.purpose, limits));
     return session;
 }
 

@@ -53,6 +53,13 @@ std::string pinSettings(const Limits &limits, long long accountTimeout, Pin pin)
                        std::min(ours, most), pin == Pin::ForTransaction);
 }
 
+tl::unexpected<Error> refuseInexactValues()
+{
+    return fail(Error::Code::Refused,
+                "A function changed client_encoding or extra_float_digits, so the values "
+                "would not be exact. Give it a SET clause of its own for that.");
+}
+
 std::string fetchFromCursor(size_t rows, std::string_view query)
 {
     std::string quote(utf8Prefix(query, 900));

@@ -17,6 +17,12 @@ inline constexpr size_t firstBatchRows = 20;
 inline constexpr const char *releaseLocks = "SELECT pg_catalog.pg_advisory_unlock_all()";
 inline constexpr const char *releaseStatements = "DEALLOCATE ALL";
 
+// A function can change these under the statement that calls it.
+inline constexpr std::string_view stayedExact =
+    "pg_catalog.current_setting('extra_float_digits') = '3' AND pg_catalog.pg_client_encoding() = "
+    "'UTF8'";
+[[nodiscard]] tl::unexpected<Error> refuseInexactValues();
+
 // For a read inside a write's transaction.
 inline constexpr const char *enterRead[] = {"SAVEPOINT countersign",
                                             "SET LOCAL transaction_read_only = on"};
@@ -28,7 +34,7 @@ inline constexpr const char *accountTimeoutQuery =
 
 // Fixes what moves the end of a string or rounds a value, and sets a time limit for when we cannot
 // cancel. It lasts for one transaction, so it holds behind a pooler and leaves nothing there.
-// Only a statement that cannot run in a transaction needs it for the session.
+// For the session, it serves where there is no pooler or no transaction.
 enum class Pin { ForTransaction, ForSession };
 [[nodiscard]] std::string pinSettings(const Limits &limits, long long accountTimeout,
                                       Pin pin = Pin::ForTransaction);

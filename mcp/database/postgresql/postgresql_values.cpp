@@ -78,12 +78,18 @@ PostgreSqlParameters::PostgreSqlParameters(std::span<const sql::Value> values)
 std::span<const Cell> PostgreSqlRowReader::firstRowOf(const PGresult *result)
 {
     m_binaries.clear();
-    m_cells.assign(PQnfields(result), Cell());
+    if (m_types.empty()) {
+        for (int i = 0; i < PQnfields(result); ++i)
+            m_types.push_back(PQftype(result, i));
+        m_cells.resize(m_types.size());
+    }
     for (int i = 0; i < int(m_cells.size()); ++i) {
-        if (PQgetisnull(result, 0, i) != 0)
-            continue;
         const std::string_view text(PQgetvalue(result, 0, i), PQgetlength(result, 0, i));
-        switch (PQftype(result, i)) {
+        if (text.empty() && PQgetisnull(result, 0, i) != 0) {
+            m_cells[i] = {};
+            continue;
+        }
+        switch (m_types[i]) {
         case Bool:
             m_cells[i] = Cell::boolean(text == "t");
             break;

@@ -30,12 +30,14 @@ private:
     std::vector<const char *> m_values;
 };
 
+// For the rows of one statement.
 class PostgreSqlRowReader {
 public:
     // Valid until the next call, and while `result` lasts.
     [[nodiscard]] std::span<const Cell> firstRowOf(const PGresult *result);
 
 private:
+    std::vector<Oid> m_types;
     std::vector<Cell> m_cells;
     std::vector<std::unique_ptr<unsigned char, decltype(&PQfreemem)>> m_binaries;
 };

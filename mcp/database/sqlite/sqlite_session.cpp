@@ -22,6 +22,7 @@ using Prepared = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 constexpr int maxValueBytes = 256 << 20;
 constexpr sqlite3_int64 maxHeapBytes = 1 << 30; // For the whole process.
 constexpr int stepsBetweenChecks = 100;
+constexpr int maxIdleCacheBytes = 256 << 10;
 
 // SQLite reads a double-quoted name that matches no column as a string, but never one in backticks.
 // Turning that fallback off would also break the stored views and triggers that rely on it.
@@ -78,6 +79,7 @@ public:
         if (!onlyReads)
             return fail(Error::Code::Refused,
                         "SQLite reports that this statement writes, and this call is read-only.");
+        const auto shrink = qScopeGuard([this] { shrinkCache(); });
         return run(prepared->get(), statement.text, sink, sql::Effect::Read);
     }
 
@@ -170,6 +172,16 @@ protected:
 private:
     sqlite3 *handle() const { return m_database.get(); }
     bool isInTransaction() const { return sqlite3_get_autocommit(handle()) == 0; }
+
+    // A query gets the whole cache, but no idle session keeps it: the system has the pages too.
+    void shrinkCache()
+    {
+        int bytes = 0;
+        int unused = 0;
+        sqlite3_db_status(handle(), SQLITE_DBSTATUS_CACHE_USED, &bytes, &unused, 0);
+        if (bytes > maxIdleCacheBytes && !isInTransaction())
+            sqlite3_db_release_memory(handle());
+    }
 
     static int mustStop(void *self)
     {

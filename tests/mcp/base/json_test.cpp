@@ -2,12 +2,28 @@
 
 #include <QRandomGenerator>
 
+#include <QRandomGenerator>
+
 namespace countersign::testing {
 
 class JsonTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void escapesAsTheLibraryDoes()
+    {
+        const std::string parts[] = {"\"",   "\\", "\n", "\r",        "\t", std::string(1, '\0'),
+                                     "\x1f", " ",  "!",  "#",         "]",  "\x7f",
+                                     "é",    "Ü",  "😀", "plain text"};
+        QRandomGenerator random(1);
+        for (int round = 0; round < 3000; ++round) {
+            std::string text;
+            for (int count = round % 100 == 0 ? 3000 : round % 20; count > 0; --count)
+                text += parts[random.bounded(int(std::size(parts)))];
+            QCOMPARE(jsonString(text), Json(text).dump());
+        }
+    }
+
     void keepsNumbersExact_data()
     {
         QTest::addColumn<QString>("written");

@@ -167,6 +167,9 @@ private slots:
         database().run("CREATE FUNCTION s.blur() RETURNS float8 LANGUAGE sql "
                        "AS 'SET extra_float_digits = -10; SELECT pi()'");
         VERIFY_CONTAINS(server().query("SELECT s.blur()").error(), "extra_float_digits");
+        setLimit(&ConnectionSettings::maxRows, 3);
+        VERIFY_CONTAINS(server().query("SELECT s.blur() FROM t").error(), "extra_float_digits");
+        QCOMPARE(server().query("SELECT pi()").rows().dump(), "[[3.141592653589793]]");
     }
 
     void givesTheServerATimeLimitOfItsOwn()
@@ -182,7 +185,54 @@ private slots:
                        "AS 'SELECT current_query()'");
         for (const char *sql : {"SELECT max(s.text_sent()) FROM t", "SELECT s.text_sent() LIMIT 5"})
             QCOMPARE(server().query(sql).rows().at(0).at(0), Json(sql));
-        VERIFY_CONTAINS(server().query("SELECT\ns.text_sent()").text, "-- SELECT s.text_sent()");
+        VERIFY_CONTAINS(server().query("SELECT\ns.text_sent() LIMIT 5000").text,
+                        "-- SELECT s.text_sent()");
+    }
+
+    void capsEveryShapeOfQuery_data()
+    {
+        QTest::addColumn<QString>("sql");
+        for (const char *sql :
+             {"SELECT id FROM t -- no line end", "SELECT id FROM t /* a */ ; -- b",
+              "SELECT id FROM t OFFSET 0", "SELECT id FROM t LIMIT ALL",
+              "SELECT id FROM t FETCH FIRST 40 ROWS ONLY", "(SELECT id FROM t LIMIT 40)",
+              "WITH a AS (SELECT id FROM t) (TABLE a LIMIT 40)",
+              "WITH a AS (SELECT id FROM t) TABLE a",
+              "(SELECT id FROM t LIMIT 2) UNION ALL SELECT 3 FROM t",
+              "SELECT id FROM t FOR READ ONLY", "VALUES (1), (2), (3), (4)"})
+            QTest::newRow(sql) << sql;
+    }
+
+    void capsEveryShapeOfQuery()
+    {
+        QFETCH(QString, sql);
+        setLimit(&ConnectionSettings::maxRows, 3);
+
+        const ToolReply reply = server().query(sql.toStdString());
+
+        QCOMPARE(reply.rows().dump(), "[[1],[2],[3]]");
+        QCOMPARE(reply.json.at("truncated"), Json(true));
+    }
+
+    void blamesAQueryThatBreaksOffOnItsEnd()
+    {
+        VERIFY_CONTAINS(server().query("SELECT id FROM t WHERE").error(), "at end of input");
+    }
+
+    void cleansUpAfterAReadThatFails()
+    {
+        database().run("CREATE FUNCTION s.botch() RETURNS int LANGUAGE plpgsql AS $$ BEGIN "
+                       "PERFORM pg_advisory_lock(7); EXECUTE 'PREPARE leftover AS SELECT 1'; "
+                       "RETURN 1 / 0; END $$");
+        setLimit(&ConnectionSettings::maxConnections, 1);
+        const Json backend = server().query("SELECT pg_backend_pid()").rows();
+
+        for (int round = 0; round < 2; ++round) {
+            VERIFY_CONTAINS(server().query("SELECT s.botch()").error(), "division by zero");
+            QCOMPARE(database().run("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"),
+                     "0");
+        }
+        QCOMPARE(server().query("SELECT pg_backend_pid()").rows(), backend);
     }
 
     void describesEveryPartOfATable()
