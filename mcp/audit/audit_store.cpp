@@ -166,7 +166,6 @@ Result<std::unique_ptr<AuditStore>> AuditStore::open(const QString &path, Access
 Result<> AuditStore::prepareForAppending()
 {
     QFile::setPermissions(m_path, QFile::ReadOwner | QFile::WriteOwner);
-    RETURN_IF_FAILED(run(fmt::format("PRAGMA application_id = {}", storeApplicationId)));
     for (const char *setting : {"journal_mode = WAL", "synchronous = FULL",
                                 "journal_size_limit = 16777216", "cache_size = -512"})
         RETURN_IF_FAILED(run(fmt::format("PRAGMA {}", setting)));
@@ -195,6 +194,7 @@ Result<> AuditStore::upgrade()
         "CREATE TABLE ages (days INTEGER PRIMARY KEY, replaced_us INTEGER)",
         "INSERT INTO ages VALUES (36500, NULL)", // Until now, everything was kept.
         "CREATE TABLE notes (name TEXT PRIMARY KEY, value)",
+        fmt::format("PRAGMA application_id = {}", storeApplicationId),
         fmt::format("PRAGMA user_version = {}", storeFormat)};
     for (const std::string &step : steps)
         RETURN_IF_FAILED(run(step));

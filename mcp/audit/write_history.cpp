@@ -183,7 +183,10 @@ Result<> settleOpenWrites(AuditStore &store)
         }
         RETURN_IF_FAILED(store.append(endings));
         return store.value("SELECT max(id) FROM entries").and_then([&](const QVariant &lastId) {
-            return store.setNote(settledNote, lastId);
+            // Writing it again would make the start wait for the disk.
+            return lastId.toLongLong() == settled->toLongLong()
+                       ? Result<>()
+                       : store.setNote(settledNote, lastId);
         });
     });
 }

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <deque>
 #include <list>
+#include <malloc.h>
 #include <map>
 #include <mutex>
 #include <sys/epoll.h>
@@ -24,6 +25,8 @@ public:
     {
         if (!m_poller || !m_alwaysReady || !m_alarm)
             qFatal("The server cannot start: %s", qPrintable(qt_error_string()));
+        // By default each thread gets a heap of its own, and keeps the largest reply's worth in it.
+        mallopt(M_ARENA_MAX, int(std::thread::hardware_concurrency()));
         const std::scoped_lock lock(m_mutex);
         while (m_threads.size() < standingThreads)
             spawn();

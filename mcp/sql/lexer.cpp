@@ -25,6 +25,8 @@ bool continuesWord(char c)
     return startsWord(c) || isDigit(c) || c == '$';
 }
 
+constexpr size_t maxTokens = 500'000;
+
 class Lexer {
 public:
     Lexer(Dialect dialect, std::string_view text) : m_dialect(dialect), m_text(text) {}
@@ -34,6 +36,10 @@ public:
         std::vector<Token> tokens;
         tokens.reserve(32);
         for (skipWhile(isSpace); m_position < m_text.size(); skipWhile(isSpace)) {
+            if (tokens.size() == maxTokens) {
+                return fail(Error::Code::Refused,
+                            "The SQL has more than 500,000 words, values and symbols. Split it.");
+            }
             m_start = m_position;
             const Result<Kind> kind = scan();
             RETURN_IF_FAILED(kind);

@@ -13,6 +13,7 @@ namespace countersign {
 class LocalSocketAddress {
 public:
     explicit LocalSocketAddress(const QString &path);
+    [[nodiscard]] const std::string &name() const { return m_name; }
     [[nodiscard]] sockaddr_un address() const;
 
 private:

@@ -219,6 +219,37 @@ private slots:
         VERIFY_CONTAINS(server().query("SELECT id FROM t WHERE").error(), "at end of input");
     }
 
+    void leavesNothingBehindAPooler()
+    {
+        const QTemporaryDir folder;
+        const int port = freePort();
+        writeFile(
+            folder.filePath("pooler.ini"),
+            QByteArray::fromStdString(fmt::format(
+                "[databases]\npostgres = host={} port={} user=postgres\n[pgbouncer]\n"
+                "listen_addr = 127.0.0.1\nlisten_port = {}\nunix_socket_dir =\nauth_type = any\n"
+                "pool_mode = transaction\ndefault_pool_size = 1\n",
+                postgres().socketFolder().toStdString(), postgres().port(), port)));
+        giveToServerUser(folder.path());
+        ServerProcess pooler("/usr/sbin/pgbouncer", {folder.filePath("pooler.ini")},
+                             folder.filePath("log"));
+        pooler.waitUntilListening(port);
+        const TestServer pooled(dsnWithPort(port));
+        const auto asStranger = [&](const char *sql) {
+            return runCommand(PostgreSqlServer::programPath("psql"),
+                              {"-XAtc", sql, qt(dsnWithPort(port))})
+                .trimmed();
+        };
+
+        QCOMPARE(pooled.query("SHOW statement_timeout").rows().dump(), R"([["31s"]])");
+
+        QCOMPARE(asStranger("SELECT current_setting('statement_timeout'), count(*) FROM "
+                            "pg_prepared_statements"),
+                 "0|0");
+        QCOMPARE(asStranger("SET extra_float_digits = -10"), "SET");
+        QCOMPARE(pooled.query("SELECT pi()").rows().dump(), "[[3.141592653589793]]");
+    }
+
     void cleansUpAfterAReadThatFails()
     {
         database().run("CREATE FUNCTION s.botch() RETURNS int LANGUAGE plpgsql AS $$ BEGIN "

@@ -82,8 +82,9 @@ private slots:
             return "SELECT " + std::string(depth, '(') + "1" + std::string(depth, ')');
         };
         QVERIFY(admit(nested(200), sql::Effect::Read));
+        VERIFY_CONTAINS(problemOf(admit(nested(201), sql::Effect::Read)), "more than 200 deep");
         VERIFY_CONTAINS(problemOf(admit(nested(1'000'000), sql::Effect::Read)),
-                        "more than 200 deep");
+                        "more than 500,000");
     }
 };
 
