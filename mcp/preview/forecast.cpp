@@ -53,6 +53,15 @@ Result<> screenCascadesIntoSelection(const Forecast &forecast)
             || (isReached && std::ranges::any_of(own->second.updatedColumns, isChosenBy))))
         return obstacle("Its foreign keys change {} while it is still choosing its rows.",
                         write.table->title);
+    const std::vector<std::string> names = write.namesRead();
+    for (const auto &[table, events] : forecast.cascades.reached) {
+        const auto isIt = [table = table](const std::string &name) {
+            return equalsIgnoringCase(name, table->id.name);
+        };
+        if (write.dialect == sql::Dialect::MySql && std::ranges::any_of(names, isIt))
+            return obstacle("Its foreign keys change {} while it is still reading from there.",
+                            table->title);
+    }
     return {};
 }
 

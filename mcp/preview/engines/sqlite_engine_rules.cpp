@@ -124,7 +124,8 @@ public:
     std::string exact(std::string reference, const ColumnFacts &column) const override
     {
         return column.plainType == "REAL"
-                   ? fmt::format("iif(typeof({0}) = 'integer', {0} + 0.0, {0})", reference)
+                   ? fmt::format("iif(typeof({0}) IN ('integer', 'real'), {0} * 1.0, {0})",
+                                 reference)
                    : reference;
     }
 
