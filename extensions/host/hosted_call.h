@@ -53,6 +53,9 @@ public:
     [[nodiscard]] Result<std::unique_ptr<Transaction>> beginApproved();
     void countCommit() { ++m_commitCount; }
     [[nodiscard]] size_t commitCount() const { return m_commitCount; }
+    void noteDoubt() { m_hasDoubt = true; }
+    // Once the databases are closed: whether a transaction's outcome is unknown.
+    [[nodiscard]] bool hasDoubt() const { return m_hasDoubt; }
     // Rolls back whatever is still open.
     void closeDatabases();
 
@@ -76,6 +79,7 @@ private:
     std::optional<Approval> m_unusedApproval;
     std::string m_whyNotConfirmed;
     size_t m_commitCount = 0;
+    bool m_hasDoubt = false;
     std::vector<std::shared_ptr<HostedDatabase>> m_databases; // The first is database()'s.
 };
 

@@ -59,7 +59,10 @@ public:
     {
         std::ignore = open();
         valueOrThrow(m_recorder->rehearseUndo());
-        valueOrThrow(m_recorder->commit());
+        Result<> outcome = m_recorder->commit();
+        if (!outcome && isInDoubt())
+            outcome.error().message.insert(0, "The commit's outcome is unknown. ");
+        valueOrThrow(outcome);
         m_isCommitted = true;
         m_call->countCommit();
         return {{"success", true}};
@@ -70,17 +73,22 @@ public:
         if (m_isCommitted)
             return {{"success", false}, {"error", "It has committed, and cannot be rolled back."}};
         open().rollBack({Error::Code::Cancelled, "The extension rolled it back."});
+        if (isInDoubt())
+            return {{"success", false}, {"error", "Some or all of it may have been written."}};
         return {{"success", true}};
     }
 
     void close()
     {
-        m_call = nullptr;
         m_watchdog.reset();
         m_recorder.reset();
-        if (m_open)
-            std::exchange(m_open, nullptr)
-                ->rollBack({Error::Code::Cancelled, "It was still open when its call ended."});
+        if (m_open) {
+            m_open->rollBack({Error::Code::Cancelled, "It was still open when its call ended."});
+            if (isInDoubt())
+                m_call->noteDoubt();
+        }
+        m_open.reset();
+        m_call = nullptr;
     }
 
 private:
@@ -89,6 +97,13 @@ private:
         if (!m_open)
             throw sdk::Error(m_call ? "The transaction has not begun." : closedMessage);
         return *m_open;
+    }
+
+    // A transaction that has ended refuses all work, with the reason why it did.
+    bool isInDoubt() const
+    {
+        const Result<> state = m_open->lend([](Session &, const Limits &) { return Result<>(); });
+        return !state && state.error().code == Error::Code::CommitUnknown;
     }
 
     sql::Statement abortUnless(const Result<sql::Statement> &statement) const

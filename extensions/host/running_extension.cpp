@@ -56,6 +56,10 @@ Result<> RunningExtension::invoke(const CallContext &context, HostedCall::Target
             outcome.error().message += fmt::format(
                 " ({} transaction(s) had committed before this. Do not simply repeat the call.)",
                 call.commitCount());
+        call.closeDatabases();
+        if (call.hasDoubt())
+            outcome.error().message += " (A transaction may or may not have committed. Read the "
+                                       "rows to find out before you repeat the call.)";
         ++m_activity->failures;
         m_activity->log(fmt::format("{} failed: {}", context.operation, outcome.error().message));
     }
