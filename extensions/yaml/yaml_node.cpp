@@ -50,6 +50,18 @@ std::string withVariables(const std::string &text, const QStringList &references
     return result + marked.mid(copied).toStdString();
 }
 
+// The parser may stumble a line after the character, which looks like a space in any editor.
+std::string unseenCause(const QString &text, int faultyIndex)
+{
+    static const QRegularExpression falseSpace("^ *\t|\u00A0");
+    for (int index = faultyIndex; index >= std::max(0, faultyIndex - 1); --index) {
+        if (const auto match = falseSpace.match(text.section('\n', index, index)); match.hasMatch())
+            return fmt::format(" Line {} has a {} where YAML needs a plain space.", index + 1,
+                               match.captured().endsWith('\t') ? "tab" : "no-break space");
+    }
+    return {};
+}
+
 } // namespace
 
 class YamlNode::Builder {
@@ -114,8 +126,8 @@ std::vector<YamlNode> YamlNode::parseDocuments(const QString &text, const Variab
         for (const YAML::Node &document : YAML::LoadAll(marked))
             documents.push_back(builder.build(document));
     } catch (const YAML::Exception &error) {
-        throw sdk::Error(
-            fmt::format("Line {}: this is not valid YAML: {}.", error.mark.line + 1, error.msg));
+        throw sdk::Error(fmt::format("Line {}: this is not valid YAML: {}.{}", error.mark.line + 1,
+                                     error.msg, unseenCause(text, error.mark.line)));
     }
     return documents;
 }

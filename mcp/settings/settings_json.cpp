@@ -201,6 +201,11 @@ std::string extensionJson(const ExtensionSettings &extension)
 Result<Settings> settingsFromJson(std::string_view text)
 {
     const Result<Json> json = parseJson(text);
+    if (!json && json.error().message.starts_with("parse error"))
+        return fail(Error::Code::Invalid,
+                    "{}. JSON allows no comments, no comma before a closing bracket, and no quotes "
+                    "but straight double ones",
+                    json.error().message);
     RETURN_IF_FAILED(json);
     // Before its keys are judged, which a newer format may have more of.
     if (const Json &version = member(*json, "version");

@@ -66,6 +66,15 @@ private slots:
         VERIFY_CONTAINS(m_it->server.call("typed", arguments).error(), "price cannot be");
     }
 
+    void trailingSpacesInADocstringChangeNothing()
+    {
+        const Json listing = m_it->listingOf("typed");
+        m_it->write("sampler.py",
+                    readFile(testFile("data/extensions/sampler.py")).replace("\n", " \t\r\n"));
+        m_it->apply();
+        QCOMPARE(m_it->listingOf("typed"), listing);
+    }
+
     void getsItsConfigAndNoSecret()
     {
         const ToolReply facts = m_it->server.call("facts");

@@ -165,6 +165,10 @@ private slots:
                           .arg(QString("*a%1, ").arg(i - 1).repeated(8))
                           .toUtf8();
         QTest::newRow("not YAML") << tool("[") << "not valid YAML";
+        QTest::newRow("a tab") << tool("SELECT 1").replace("    source", "\tsource")
+                               << "Line 4 has a tab";
+        QTest::newRow("a no-break space")
+            << tool("SELECT 1").replace("source: ", "source:\u00A0") << "Line 4 has a no-break";
         QTest::newRow("DDL") << tool("DROP TABLE t") << "Line 5: DROP is not allowed";
         QTest::newRow("too few parameters")
             << tool("SELECT ?") << "Line 5: the statement has more placeholders";

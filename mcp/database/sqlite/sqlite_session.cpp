@@ -315,6 +315,9 @@ private:
             return m_limits.stopReason();
         if (primary == SQLITE_NOMEM)
             return outOfMemory();
+        if (primary == SQLITE_TOOBIG)
+            return fail(Error::Code::Database, "A value or a row is larger than {} MiB, the limit.",
+                        maxValueBytes >> 20);
         if (code == SQLITE_READONLY_ROLLBACK) {
             return fail(Error::Code::Unavailable,
                         "A program stopped in the middle of a write to this database. Open it once "

@@ -194,6 +194,7 @@ private slots:
         for (int i = 0; i < 6; ++i)
             sql += fmt::format(", zeroblob({})", 250000000 + i);
         VERIFY_CONTAINS(server().query(sql).error(), "1 GiB");
+        VERIFY_CONTAINS(server().query("SELECT zeroblob(300000000)").error(), "256 MiB");
         QVERIFY(!server().query("SELECT 1").isError);
     }
 

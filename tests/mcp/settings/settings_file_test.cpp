@@ -140,6 +140,7 @@ void SettingsFileTest::namesWhatIsWrong_data()
     row("no version", "\"version\": 1,", "", "version is missing");
     row("newer version", "\"version\": 1", R"("version": 2, "new_key": 1)", "upgrade");
     row("trailing comma", "5}", "5,}", "line 4");
+    row("comment", "\"port\"", "// Mine\n\"port\"", "allows no comments");
     row("unquoted secret", "\"SHOP_DSN\"", "hunter2", "line 3");
     row("unclosed secret", "\"staging\", \"max_rows\"", "\"hunter2, \n", "line ");
     row("repeated key", "\"max_rows\"", R"("name": "x", "max_rows")", "\"name\" appears twice");

@@ -120,7 +120,7 @@ def first_fitting(value: Any, hints: tuple[Any, ...]) -> Any:
 
 class Signature:
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._docstring = inspect.getdoc(function) or ""
+        self._docstring = re.sub(r"[ \t]+$", "", inspect.getdoc(function) or "", flags=re.M)
         self._hints = typing.get_type_hints(function, include_extras=True)
         self._parameters = [
             parameter
