@@ -89,7 +89,7 @@ private slots:
             call("secret", "execute_query", {{"query", "SELECT '<b>\u202E' FROM gone"}}).isError);
         QTRY_COMPARE(lines(), "Failed: SELECT '<b>‹U+202E›' FROM gone | Done: SELECT 1");
         QTRY_COMPARE(named(window(), "Calls over time")->accessibleDescription(),
-                     "1 read, 0 writes, 1 refused or failed");
+                     "1 read, 0 requests to write, 1 refused or failed");
 
         click(0, Column::What);
         VERIFY_SHOWS(window(), "no such table: gone");

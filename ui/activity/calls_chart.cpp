@@ -20,7 +20,7 @@ struct Series {
 
 constexpr Series allSeries[] = {
     {&CallCounts::Bar::reads, &Colors::accent, "read", "reads"},
-    {&CallCounts::Bar::writes, &Colors::success, "write", "writes"},
+    {&CallCounts::Bar::writes, &Colors::success, "request to write", "requests to write"},
     {&CallCounts::Bar::problems, &Colors::warning, "refused or failed", "refused or failed"}};
 
 QStringList legendOf(const CallCounts::Bar &bar)

@@ -23,7 +23,7 @@ QWidget *tokensCard(AppState &state)
     const auto refresh = [&state, explanation] {
         explanation->setText(state.settings().clients.empty()
                                  ? "None yet. Each agent that you connect appears here."
-                                 : "To each, a connection that it was not given does not exist.");
+                                 : "Each sees only the connections that you gave it.");
     };
     QObject::connect(&state, &AppState::settingsChanged, explanation, refresh);
     refresh();

@@ -20,7 +20,7 @@ QString trustNote(ExtensionKind kind)
         "trust.",
         "It is Python code that runs on this computer, with your rights. Enable only what you "
         "trust.",
-        "It holds only SQL. Its statements pass the same gate as an agent's."};
+        "It holds only SQL. Its statements pass the same checks as an agent's."};
     return notes[int(kind)];
 }
 

@@ -25,7 +25,7 @@ ExtensionsPage::ExtensionsPage(AppState &state)
         QDesktopServices::openUrl(QUrl::fromLocalFile(state.home().extensionsFolder()));
     });
     QLayout *header = pageHeader(
-        "Extensions", "Tools of your own, in C++, Python or YAML. They pass the same gate.",
+        "Extensions", "Tools of your own, in C++, Python or YAML. They pass the same checks.",
         {folder, button("&Install from a file…", [this] { chooseFileToInstall(); }),
          button("&New extension", [this] { openNewExtension(m_state, this); }, "primary", "plus")});
     setLayout(column({scrolling(padded(
