@@ -1,6 +1,7 @@
 #include "tests/extensions/extension_fixture.h"
 
 #include <QProcess>
+#include <QRegularExpression>
 #include <countersign/providers.h>
 
 #include <latch>
@@ -291,23 +292,21 @@ private slots:
             "takes no DSN");
     }
 
-    void anExampleBuildsOutOfTreeAgainstTheInstalledSdk()
+    void theManualsCommandsBuildAnExampleAgainstTheInstalledSdk()
     {
-        const QString prefix = m_it->server.folder.filePath("prefix");
-        const QString build = m_it->server.folder.filePath("build");
-        const auto cmake = [](const QStringList &arguments) {
-            return QProcess::execute("cmake", arguments);
-        };
+        // The manual's commands, in a folder that stands for both the checkout and the user's home.
+        const QTemporaryDir &folder = m_it->server.folder;
+        QFile::link(QCoreApplication::applicationDirPath() + "/..", folder.filePath("build"));
+        QFile::link(testFile("../extensions"), folder.filePath("extensions"));
+        const QString commands = QRegularExpression("(?s)```sh\n(.*?)```")
+                                     .match(readFile(testFile("../docs/extension-api.md")))
+                                     .captured(1);
 
-        QCOMPARE(cmake({"--install", QCoreApplication::applicationDirPath() + "/..", "--prefix",
-                        prefix}),
+        QCOMPARE(QProcess::execute("env", {"-C", folder.path(), "HOME=" + folder.path(), "bash",
+                                           "-ec", commands}),
                  0);
-        QCOMPARE(cmake({"-G", "Ninja", "-S", testFile("../extensions/examples/restock"), "-B",
-                        build, "-DCMAKE_PREFIX_PATH=" + prefix}),
-                 0);
-        QCOMPARE(cmake({"--build", build}), 0);
 
-        m_it->write("mine.so", readFile(build + "/restock.so"));
+        m_it->write("mine.so", readFile(folder.filePath("restock-build/restock.so")));
         m_it->enable("mine");
         VERIFY_CONTAINS(
             m_it->server.call("restock_product", {{"sku", "X"}, {"quantity", 1}}).error(),
