@@ -161,7 +161,8 @@ def run(options, cleanup):
     cleanup.callback(database.close)
     names = [f"c{number}" for number in range(CLIENTS)]
     server = Server(options.programs.resolve(), new_folder(options.small_disk), database.dsn, names,
-                    options.desktop)
+                    options.desktop, approval_wait_seconds=1,
+                    approval_timeout_seconds=1 if options.desktop else 3)
     cleanup.callback(server.close)
     server.start()
 

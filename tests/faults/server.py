@@ -23,13 +23,14 @@ def free_port():
 
 
 class Server:
-    def __init__(self, programs, home, dsn, client_names, is_desktop=False, caps=()):
+    def __init__(self, programs, home, dsn, client_names, is_desktop=False, caps=(), **settings):
         self.programs = programs
         self.home = home
         self.dsn = dsn
         self.client_names = client_names
         self.is_desktop = is_desktop
         self.caps = caps  # Options of prlimit.
+        self.other_settings = settings
         self.has_extension = True
         self.max_file_bytes = resource.RLIM_INFINITY
         self.process = None
@@ -45,11 +46,9 @@ class Server:
 
     def settings(self, has_extension):
         grant = "db:write:unattended" if self.is_desktop else "db:write"
-        return {
+        return self.other_settings | {
             "version": 1,
             "port": self.configured_port,
-            "approval_wait_seconds": 1,
-            "approval_timeout_seconds": 1 if self.is_desktop else 3,
             "connections": [{"name": "bank", "dsn_env": "BANK_DSN", "query_mode": "read-write",
                              "query_timeout_seconds": 5}],
             "clients": [
