@@ -281,6 +281,11 @@ private slots:
                         before,
                         qt(schema.script()).remove(QRegularExpression("INSERT.*\n")).toStdString());
                 }
+                // A REPLACE can get an orphan past SQLite, and no undo could put that back.
+                if (rig.engine() == "sqlite" && !rig.run("PRAGMA foreign_key_check").empty()) {
+                    fmt::print("Seed {} ends at an orphan, left by: {}\n", seed, sql);
+                    break;
+                }
             }
         }
         for (const auto &[reason, count] : tally.reasons)
