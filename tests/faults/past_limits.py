@@ -118,9 +118,9 @@ def past_in_statements():
     def write(**arguments):
         return called("execute_write_query", **arguments)
 
-    depth = NEARLY_A_MESSAGE // 2
-    yield "2 million parentheses", read(f"SELECT {'(' * depth}1{')' * depth}"), "200"
-    yield "as many in a write", write(query=f"{WRITE} + {'(' * depth}1{')' * depth}"), "200"
+    yield "4 million tokens", read("SELECT " + filled("1,") + "1"), "500,000"
+    nested = "(" * 200_000 + "1" + ")" * 200_000
+    yield "200,000 parentheses", write(query=f"{WRITE} + {nested}"), "200 deep"
     yield "60,000 statements", write(statements=[{"query": WRITE}] * 60_000), "1000"
     yield "2 million lines", write(query=WRITE + filled("\n") + " AND 1 = 1"), "100000 lines"
     lines = {"query": "UPDATE legs SET transfer = ?", "params": [filled("\n")]}
