@@ -6,6 +6,7 @@
 #include "ui/widgets/visible_text.h"
 
 #include <QAbstractItemModelTester>
+#include <QAbstractTextDocumentLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -388,7 +389,12 @@ private slots:
         const auto *sql = named<QPlainTextEdit>(m_dialog.get(), "SQL that will run");
         VERIFY_SHOWS(m_dialog.get(), "More below");
         QVERIFY(sql->toPlainText().remove('\n').endsWith("OR 1 = 1"));
-        QCOMPARE(sql->horizontalScrollBar()->maximum(), 0);
+        // Not the scroll bar's range: newer Qt lets a line of nothing but spaces widen that.
+        for (QTextBlock block = sql->document()->begin(); block.isValid(); block = block.next()) {
+            sql->document()->documentLayout()->blockBoundingRect(block); // Lays it out.
+            if (!block.text().trimmed().isEmpty())
+                QVERIFY(block.layout()->lineAt(0).naturalTextWidth() <= sql->viewport()->width());
+        }
         QVERIFY(m_dialog->height() <= m_dialog->screen()->availableGeometry().height());
     }
 
