@@ -6,6 +6,8 @@
 #include "mcp/preview/hazards.h"
 #include "mcp/preview/wording.h"
 
+#include <set>
+
 namespace countersign {
 namespace {
 
@@ -65,10 +67,34 @@ Result<> screenCascadesIntoSelection(const Forecast &forecast)
     return {};
 }
 
+// Rows that refer to such a key stay with it, and would hold up the first step of its way back.
+bool passesKeysBetweenRows(const Changes &changes, const TableFacts &table,
+                           const Referrer &referrer)
+{
+    std::set<std::optional<std::string>> givenUp;
+    const auto isMoved = [&](const Change &change) {
+        return change.table == &table && change.isUpdate() && change.alters(referrer.parentColumns);
+    };
+    for (const Change &change : changes) {
+        if (isMoved(change))
+            givenUp.insert(keyText(change.before, referrer.parentColumns));
+    }
+    givenUp.erase(std::nullopt);
+    return std::ranges::any_of(changes, [&](const Change &change) {
+        return isMoved(change) && givenUp.contains(keyText(change.after, referrer.parentColumns));
+    });
+}
+
 std::string whyRowsHaveNoUndo(const Workbench &bench, const Forecast &forecast)
 {
     if (!forecast.rows.isComplete)
         return whyTooManyForUndo();
+    for (const TableFacts &own = *forecast.rows.table; const Referrer &referrer : own.referrers) {
+        if (referrer.onUpdate == Referrer::Action::Restrict
+            && passesKeysBetweenRows(forecast.rows.kept, own, referrer))
+            return fmt::format("Rows of {} take over each other's keys, which {} refers to.",
+                               own.title, referrer.table.name);
+    }
     for (const Change &change : forecast.rows.kept) {
         const TableFacts &table = *change.table;
         const bool isKeyReturned =

@@ -139,6 +139,7 @@ private:
 
         if (conflicts.size() > 1) {
             std::vector<std::string> meetings;
+            meetings.reserve(conflicts.size());
             for (const std::string &conflict : conflicts)
                 meetings.push_back(fmt::format("EXISTS (SELECT 1 FROM {} WHERE {})",
                                                targetInFrom(m_bench, m_write), conflict));

@@ -8,6 +8,7 @@ std::string identityOf(const TableFacts &table, std::string_view alias,
                        std::string_view suffix = {})
 {
     std::vector<std::string> names;
+    names.reserve(table.rowIdentity.size());
     for (const std::string &name : table.rowIdentity)
         names.push_back(fmt::format("{}.{}{}", alias, name, suffix));
     return joined(names);
@@ -117,6 +118,7 @@ std::string expressionOf(const WriteAnalysis &write, const sql::Dml::Assignment 
     if (assignment.partCount == 0)
         return whole;
     std::vector<std::string> names;
+    names.reserve(assignment.partCount);
     for (size_t i = 0; i < assignment.partCount; ++i)
         names.push_back(fmt::format("cs_{}", i));
     return fmt::format("(WITH cs_parts({}) AS {} SELECT cs_{} FROM cs_parts)", joined(names), whole,

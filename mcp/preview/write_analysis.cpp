@@ -86,6 +86,7 @@ WriteAnalysis::WriteAnalysis(Dialect dialect, sql::TokenList tokenList, Dml clau
 Result<> WriteAnalysis::findTarget(Workbench &bench)
 {
     std::vector<std::string> names;
+    names.reserve(dml.assignments.size());
     for (const Dml::Assignment &assignment : dml.assignments)
         names.push_back(assignment.column);
     for (const Dml::Table &candidate : dml.tables) {

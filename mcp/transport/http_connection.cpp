@@ -2,6 +2,7 @@
 
 #include "mcp/protocol/json_rpc.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace countersign {

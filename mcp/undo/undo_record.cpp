@@ -60,8 +60,7 @@ tl::unexpected<Error> damagedRecord()
 Result<QCborMap> parseRecord(std::string_view record)
 {
     QCborParserError problem;
-    const QCborMap map =
-        QCborValue::fromCbor(record.data(), qsizetype(record.size()), &problem).toMap();
+    QCborMap map = QCborValue::fromCbor(record.data(), qsizetype(record.size()), &problem).toMap();
     const qint64 version = map.value("version").toInteger();
     if (problem.error != QCborError::NoError || version < 1)
         return damagedRecord();

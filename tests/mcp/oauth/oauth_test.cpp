@@ -257,7 +257,8 @@ void OAuthTest::resolvesTheRole_data()
     QTest::addColumn<QByteArray>("claim");
     QTest::addColumn<QByteArray>("changes");
     QTest::addColumn<QByteArray>("role");
-    const auto add = [](const char *name, QByteArray claim, QByteArray changes, QByteArray role) {
+    const auto add = [](const char *name, const QByteArray &claim, const QByteArray &changes,
+                        const QByteArray &role) {
         QTest::newRow(name) << claim << changes << role;
     };
     add("text", "role", R"({"role": "sales"})", "sales");

@@ -42,7 +42,8 @@ void RandomSchema::addTable(const std::string &name)
             addReference(table, isLast || m_tables.empty() || chance(50) ? name : "ta"));
     for (const Column &column : std::span(table.columns).subspan(2))
         parts.push_back(column.name + " int");
-    if ((table.hasUnique = chance(50))) {
+    table.hasUnique = chance(50);
+    if (table.hasUnique) {
         table.columns.push_back({"u", Kind::Integer, Role::Unique});
         parts.emplace_back("u int UNIQUE");
     }
@@ -197,7 +198,7 @@ std::string RandomSchema::valueFor(const Column &column)
 std::string RandomSchema::expressionFor(const Table &table, const Column &column,
                                         const std::string &own)
 {
-    const std::string self = own + column.name;
+    std::string self = own + column.name;
     if (chance(45) || column.role == Role::Reference)
         return valueFor(column);
     if (column.role != Role::Plain)
@@ -332,26 +333,30 @@ std::string RandomSchema::upsertClause(const Table &table, const std::vector<Col
                        chance(25) ? fmt::format(" WHERE {}.n < excluded.n", table.name) : "");
 }
 
+std::string RandomSchema::selectedValue(const Column &column)
+{
+    if (column.role != Role::Key && column.role != Role::Unique && !chance(70))
+        return replaced(valueFor(column), "DEFAULT", "NULL");
+    if (column.role == Role::Plain || column.role == Role::Reference)
+        return "z." + column.name;
+    return column.kind == Kind::Text ? "upper(z.k)"
+                                     : "z." + column.name + oneOf({" + 20", " + 50", " + 4"});
+}
+
 std::string RandomSchema::insert(const Table &table)
 {
     const std::vector<Column> given = insertedColumns(table);
     const bool selects = chance(25);
     std::vector<std::string> names;
     std::vector<std::string> rows;
+    names.reserve(given.size());
     for (const Column &column : given)
         names.push_back(column.name);
     for (int count = selects ? 1 : upTo(3); count > 0; --count) {
         std::vector<std::string> values;
-        for (const Column &column : given) {
-            const bool isCopied =
-                selects && (column.role == Role::Key || column.role == Role::Unique || chance(70));
-            values.push_back(
-                !isCopied ? replaced(valueFor(column), selects ? "DEFAULT" : "\n", "NULL")
-                : column.role == Role::Plain || column.role == Role::Reference ? "z." + column.name
-                : column.kind == Kind::Text
-                    ? "upper(z.k)"
-                    : "z." + column.name + oneOf({" + 20", " + 50", " + 4"}));
-        }
+        values.reserve(given.size());
+        for (const Column &column : given)
+            values.push_back(selects ? selectedValue(column) : valueFor(column));
         rows.push_back(joined(values));
     }
     const std::string source = selects ? fmt::format("SELECT {} FROM {} z WHERE {}", rows.front(),

@@ -63,6 +63,7 @@ private:
     std::vector<Column> insertedColumns(const Table &table);
     std::string update(const Table &table);
     std::string erase(const Table &table);
+    std::string selectedValue(const Column &column);
     std::string insert(const Table &table);
     std::string upsertClause(const Table &table, const std::vector<Column> &given);
 

@@ -83,6 +83,7 @@ private:
     static std::vector<std::string> namesOf(const Preview::Section &section)
     {
         std::vector<std::string> names;
+        names.reserve(section.columns.size());
         for (const Preview::Column &column : section.columns)
             names.push_back(column.name);
         return names;
