@@ -35,7 +35,7 @@ endfunction()
 countersign_tests(mcp-tests "mcp;fuzz/targets;fuzz/replay")
 target_precompile_headers(mcp-tests REUSE_FROM countersign_test_support)
 
-# Compiled in every build, so that the lint covers it. Only libFuzzer can link it.
+# These two libraries are compiled in every build, so that the lint covers them.
 add_library(fuzzer_entry OBJECT fuzz/libfuzzer.cpp)
 target_link_libraries(fuzzer_entry PUBLIC countersign_test_support)
 target_precompile_headers(fuzzer_entry REUSE_FROM countersign_test_support)
@@ -44,6 +44,11 @@ if(COUNTERSIGN_SANITIZER STREQUAL fuzzer)
     countersign_sources(fuzzer fuzz/targets)
     target_link_libraries(fuzzer PRIVATE fuzzer_entry -fsanitize=fuzzer)
     set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
+add_library(sanitizer_clone OBJECT sanitizers/clone.cpp)
+if(COUNTERSIGN_SANITIZER STREQUAL thread)
+    target_link_libraries(mcp-tests PRIVATE sanitizer_clone)
 endif()
 
 add_library(probe MODULE plugins/probe.cpp)

@@ -88,6 +88,7 @@ void parseFurther(Dialect dialect, const sql::Admitted &statement)
     if (dialect == Dialect::PostgreSql) {
         std::ignore = sql::sensitiveViewsIn(tokens);
         std::ignore = sql::isSummaryOrWithin(tokens, 10);
+        std::ignore = sql::takesLimitAtItsEnd(tokens);
     } else if (dialect == Dialect::MySql) {
         std::ignore = sql::screenMySqlBareNames("mysql", statement.text);
         std::ignore = sql::showsOtherMySqlSessions(statement.text);
