@@ -26,6 +26,10 @@ std::string foldedName(const Token &token)
 
 Result<Classification> classifyShow(const TokenList &tokens)
 {
+    if (std::ranges::any_of(tokens, [](const Token &token) { return token.isWord("with"); })) {
+        return fail(Error::Code::Refused, "WITH is not allowed inside SHOW: it can crash MariaDB. "
+                                          "Query information_schema instead.");
+    }
     size_t i = 1;
     while (
         tokens[i].isAnyWord({"full", "extended", "global", "session", "local", "all", "storage"}))
