@@ -125,7 +125,7 @@ private slots:
         ask("1",
             {.extension = "restock", .description = "Book it", .details = {{"SKU", "TEA-001"}}});
         for (const char *text : {"Rows are not previewed", "extension's words", "Book it",
-                                 "TEA-001", "over 10,000 rows"})
+                                 "TEA-001", "at most 10,000 rows"})
             VERIFY_SHOWS(m_dialog.get(), text);
     }
 
