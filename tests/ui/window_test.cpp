@@ -228,6 +228,17 @@ private slots:
         VERIFY_SHOWS(window(), "80 rows");
     }
 
+    void aClickOnAPageFocusesNoneOfItsControls()
+    {
+        open(R"({"version": 1, "port": 0})", true);
+        press(window(), "Connections");
+        named<QPlainTextEdit>(window(), "Query")->setFocus();
+
+        press(window(), "Clients");
+
+        QCOMPARE(window()->focusWidget(), window());
+    }
+
     void theKeyboardReachesEveryControlAndEachHasAName()
     {
         open(R"({"version": 1, "port": 0})", true);

@@ -88,6 +88,11 @@ void Sidebar::addPage(const QString &title, const QString &iconName)
     entry->setCheckable(true);
     entry->setChecked(page == 0);
     entry->setToolTip(keys.toString(QKeySequence::NativeText));
+    // Or a click would pass the old page's focus on, as a ring on the new page's first control.
+    connect(entry, &QPushButton::pressed, this, [this, entry] {
+        if (!entry->hasFocus())
+            window()->setFocus();
+    });
     m_pages->addButton(entry, page);
     m_buttons->addWidget(entry);
     new QShortcut(keys, this, [this, page] { choose(page); });
