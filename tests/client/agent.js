@@ -3,6 +3,13 @@
 // Reads one command a line, and prints one event a line. The token is in COUNTERSIGN_TOKEN.
 import { createInterface } from "node:readline";
 
+// The modern client needs this to show a form, and Debian 12's Node 18 lacks it.
+Object.defineProperty(Array.prototype, "toReversed", {
+  value() {
+    return [...this].reverse();
+  },
+});
+
 const [era, target, ...args] = process.argv.slice(2);
 const token = process.env.COUNTERSIGN_TOKEN;
 // With CAN_SHOW_FORMS set it reports each form as the event "form", and waits for an "answer".
