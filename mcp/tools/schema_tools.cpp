@@ -195,13 +195,15 @@ Result<std::string> outlineSchema(DatabaseAccess &database, const CallContext &c
     return fromCatalog(
         database, call, connection,
         [](Catalog &catalog, const ConnectionSettings &settings) -> Result<std::string> {
-            constexpr size_t batchSize = 50;
             const auto tables = sortedTables(catalog);
             RETURN_IF_FAILED(tables);
             std::vector<std::string> outlines;
             size_t bytes = 400; // For all but the tables.
             const auto isFull = [&] { return bytes > size_t(settings.maxResultBytes); };
-            for (size_t next = 0; next < tables->size() && !isFull(); next += batchSize) {
+            // Each batch costs some engines a look at every table, so they grow.
+            for (size_t next = 0, batchSize = 0; next < tables->size() && !isFull();
+                 next += batchSize) {
+                batchSize = std::clamp<size_t>(next, 50, 2000);
                 const auto batch = catalog.describe(
                     std::span(*tables).subspan(next, std::min(batchSize, tables->size() - next)));
                 RETURN_IF_FAILED(batch);

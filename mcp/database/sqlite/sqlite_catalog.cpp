@@ -43,6 +43,8 @@ public:
 
     Result<std::vector<TableDescription>> describe(std::span<const TableSummary> tables) override
     {
+        auto definitions = definitionsOf(tables);
+        RETURN_IF_FAILED(definitions);
         std::vector<TableDescription> descriptions;
         for (const TableSummary &table : tables) {
             TableDescription &description = descriptions.emplace_back(TableDescription{table});
@@ -50,7 +52,7 @@ public:
             RETURN_IF_FAILED(addColumns(description));
             RETURN_IF_FAILED(addForeignKeys(description));
             RETURN_IF_FAILED(addIndexes(description));
-            RETURN_IF_FAILED(addDefinitions(description));
+            addDefinitions(description, (*definitions)[lowered(table.id.name)]);
         }
         return descriptions;
     }
@@ -182,13 +184,29 @@ private:
         return {};
     }
 
-    Result<> addDefinitions(TableDescription &table)
+    // By name in lower case. For all at once, since sqlite_schema has no index.
+    Result<std::map<std::string, std::vector<Row>>>
+    definitionsOf(std::span<const TableSummary> tables)
     {
-        const auto rows = query("SELECT type, name, sql FROM sqlite_schema WHERE tbl_name = ? "
-                                "COLLATE NOCASE AND sql NOT NULL",
-                                {table.table.id.name});
+        std::vector<sql::Value> names;
+        names.reserve(tables.size());
+        for (const TableSummary &table : tables)
+            names.emplace_back(table.id.name);
+        const std::string marks = joined(std::vector<std::string>(names.size(), "?"));
+        auto rows = query(fmt::format("SELECT type, name, sql, tbl_name FROM sqlite_schema WHERE "
+                                      "tbl_name COLLATE NOCASE IN ({}) AND sql NOT NULL",
+                                      marks),
+                          std::move(names));
         RETURN_IF_FAILED(rows);
-        for (const Row &row : *rows) {
+        std::map<std::string, std::vector<Row>> definitions;
+        for (Row &row : *rows)
+            definitions[lowered(row.text(3))].push_back(std::move(row));
+        return definitions;
+    }
+
+    static void addDefinitions(TableDescription &table, const std::vector<Row> &rows)
+    {
+        for (const Row &row : rows) {
             const auto index = std::ranges::find(table.indexes, row.text(1), &Index::name);
             if (row.text(0) == "trigger")
                 table.triggers.push_back({row.text(1), row.text(2)});
@@ -199,7 +217,6 @@ private:
             else
                 table.definition = row.text(2);
         }
-        return {};
     }
 
     Session &m_session;

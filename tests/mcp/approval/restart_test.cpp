@@ -2,6 +2,8 @@
 #include "tests/support/sqlite_database.h"
 #include "tests/support/test_server.h"
 
+#include <fmt/format.h>
+
 namespace countersign::testing {
 
 // What the desk knows only from the audit log.
