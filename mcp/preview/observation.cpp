@@ -2,6 +2,8 @@
 
 #include "mcp/preview/returned_rows.h"
 
+#include <algorithm>
+
 namespace countersign {
 namespace {
 
