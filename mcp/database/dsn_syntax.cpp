@@ -194,7 +194,7 @@ Result<Fields> splitOdbc(std::string_view text)
     Fields fields;
     while (matches(text, R"([^;\s])")) {
         const auto match = search(
-            text, R"(^[;\s]*([^=;]+?)\s*=\s*+(?:\{((?:[^}]|\}\})*+)\}\s*|(?!\{)([^;]*))(?:;|\z))");
+            text, R"(^[;\s]*+([^=;]+?)\s*=\s*+(?:\{((?:[^}]|\}\})*+)\}\s*|(?!\{)([^;]*))(?:;|\z))");
         if (!match.hasMatch()) {
             return fail(Error::Code::Invalid,
                         "The ODBC string is not a list of Key=value; pairs. Put a value that holds "

@@ -136,6 +136,8 @@ private slots:
                  {"mysql://db?ssh=gate&ssh_jump=a,$(x)", "SSH host"},
                  {"odbc:", "connection string"},
                  {"odbc:DSN=a;PWD=x;MARK", "braces"},
+                 {"odbc: =MARK;DSN=a", "Key=value"},
+                 {"odbc:DSN=a; =MARK", "Key=value"},
                  {"odbc:DSN=a;PWD={MARK", "braces"}});
     }
 
