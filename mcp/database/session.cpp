@@ -1,5 +1,6 @@
 #include "mcp/database/session.h"
 
+#include "mcp/base/text.h"
 #include "mcp/sql/admin_statement.h"
 
 namespace countersign {
@@ -49,6 +50,11 @@ Result<std::vector<Row>> Session::collect(std::string text, std::vector<sql::Val
     RowCollector collector;
     RETURN_IF_FAILED(read({std::move(text), std::move(params)}, collector, limits));
     return std::move(collector.rows);
+}
+
+std::string placeholderList(size_t count)
+{
+    return joined(std::vector<std::string>(count, "?"));
 }
 
 tl::unexpected<Error> refuseSwitchedRole(std::string_view role)

@@ -87,6 +87,9 @@ protected:
     [[nodiscard]] virtual Result<> runSavepointCommand(const char *text, const Limits &limits);
 };
 
+// "?, ?, ?"
+[[nodiscard]] std::string placeholderList(size_t count);
+
 // For a statement after which the session no longer has the user's role.
 [[nodiscard]] tl::unexpected<Error> refuseSwitchedRole(std::string_view role);
 

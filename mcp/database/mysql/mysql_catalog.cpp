@@ -3,6 +3,7 @@
 #include "mcp/base/text.h"
 #include "mcp/database/mysql/mysql_connection.h"
 #include "mcp/database/mysql/mysql_descriptions.h"
+#include "mcp/database/session.h"
 
 #include <QRegularExpression>
 

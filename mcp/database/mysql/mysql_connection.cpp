@@ -61,11 +61,6 @@ tl::unexpected<Error> unboundPlaceholder()
 
 } // namespace
 
-std::string placeholderList(size_t count)
-{
-    return joined(std::vector<std::string>(count, "?"));
-}
-
 Result<std::unique_ptr<MySqlConnection>>
 MySqlConnection::open(const Dsn &dsn, const SessionOptions &options, const Limits &limits)
 {

@@ -4,9 +4,6 @@
 
 namespace countersign {
 
-// "?, ?, ?"
-[[nodiscard]] std::string placeholderList(size_t count);
-
 inline constexpr std::string_view mySqlSystemSchemas =
     "'information_schema', 'mysql', 'performance_schema', 'sys'";
 

@@ -2,6 +2,7 @@
 
 #include "mcp/base/text.h"
 #include "mcp/database/mysql/mysql_connection.h"
+#include "mcp/database/session.h"
 #include "mcp/sql/token_list.h"
 
 #include <set>

@@ -44,6 +44,7 @@ public:
     }
 
     Result<> outcome;
+    std::string sqlState; // Of that, if it is the server's failure.
 
 private:
     bool send(const Step &step)
@@ -98,7 +99,7 @@ private:
                     return lose(PQresultErrorMessage(reply.get()));
                 if (m_isCleaningUp)
                     return false;
-                report(postgreSqlError(reply.get(), step.prefixLength));
+                report(postgreSqlError(reply.get(), step.prefixLength), sqlStateOf(reply.get()));
             }
         }
         return false;
@@ -149,10 +150,12 @@ private:
         return isTaken.value_or(0) != 0;
     }
 
-    void report(Error error)
+    void report(Error error, std::string_view state = {})
     {
-        if (outcome && m_isWanted && !m_isCleaningUp)
-            outcome = fail(std::move(error));
+        if (!outcome || !m_isWanted || m_isCleaningUp)
+            return;
+        outcome = fail(std::move(error));
+        sqlState = state;
     }
 
     bool lose(std::string_view cause)
@@ -172,6 +175,19 @@ private:
 
 } // namespace
 
+PostgreSqlPipeline::Step PostgreSqlPipeline::Step::keeping(std::string query, std::string &value)
+{
+    Step step;
+    step.text = std::move(query);
+    step.isCheck = true;
+    step.receive = [&value](PGresult *result) {
+        if (PQntuples(result) > 0)
+            value = PQgetvalue(result, 0, 0);
+        return true;
+    };
+    return step;
+}
+
 PostgreSqlPipeline::PostgreSqlPipeline(PostgreSqlHandle handle) : m_handle(std::move(handle))
 {
     // By default notices go to our standard error.
@@ -188,7 +204,14 @@ Result<> PostgreSqlPipeline::run(std::span<const Step> steps, const Limits &limi
         return limits.stopReason();
     Exchange exchange(handle(), limits);
     m_isUsable = exchange.run(steps);
+    if (!exchange.outcome)
+        m_lastSqlState = std::move(exchange.sqlState);
     return std::move(exchange.outcome);
+}
+
+Result<> PostgreSqlPipeline::cleanUp(std::span<const Step> steps)
+{
+    return run(steps, {.timeout = 1s});
 }
 
 bool PostgreSqlPipeline::isConnected()

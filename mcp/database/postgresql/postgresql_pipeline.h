@@ -30,12 +30,20 @@ public:
         Kind kind = Kind::Run;
         size_t prefixLength = 0; // Of our own words before the caller's, for error positions.
         bool isCheck = false;    // Gets its result whole, also when nothing more is wanted.
+
+        // A check that puts the first value of its result, if there is one, in `value`.
+        [[nodiscard]] static Step keeping(std::string query, std::string &value);
     };
 
     explicit PostgreSqlPipeline(PostgreSqlHandle handle);
 
     // Gives the first failure. On return the server has finished, or isUsable() is false.
     [[nodiscard]] Result<> run(std::span<const Step> steps, const Limits &limits);
+
+    // For our own steps that must run though the call has been stopped.
+    [[nodiscard]] Result<> cleanUp(std::span<const Step> steps);
+    // Of the last failure that the server reported.
+    [[nodiscard]] const std::string &lastSqlState() const { return m_lastSqlState; }
 
     [[nodiscard]] bool isUsable() const { return m_isUsable; }
     [[nodiscard]] bool isIdle() const { return PQtransactionStatus(handle()) == PQTRANS_IDLE; }
@@ -46,6 +54,7 @@ public:
 
 private:
     PostgreSqlHandle m_handle;
+    std::string m_lastSqlState;
     bool m_isUsable = true;
 };
 

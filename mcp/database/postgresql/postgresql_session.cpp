@@ -3,36 +3,22 @@
 #include "mcp/base/text.h"
 #include "mcp/database/postgresql/postgresql_catalog.h"
 #include "mcp/database/postgresql/postgresql_direct_reads.h"
+#include "mcp/database/postgresql/postgresql_maintenance.h"
 #include "mcp/database/postgresql/postgresql_role.h"
+#include "mcp/database/postgresql/postgresql_row_cap.h"
 #include "mcp/database/postgresql/postgresql_statements.h"
 #include "mcp/database/postgresql/postgresql_types.h"
 #include "mcp/database/postgresql/postgresql_values.h"
 #include "mcp/sql/admin_statement.h"
-#include "mcp/sql/postgresql_rules.h"
 
 namespace countersign {
 namespace {
 
+using postgresql::Cap;
 using Step = PostgreSqlPipeline::Step;
 using Steps = std::vector<Step>;
 
-Limits cleanUpLimits()
-{
-    return {.timeout = std::chrono::seconds(1)};
-}
-
-Step keepingValue(std::string query, std::string &value)
-{
-    Step step;
-    step.text = std::move(query);
-    step.isCheck = true;
-    step.receive = [&value](PGresult *result) {
-        if (PQntuples(result) > 0)
-            value = PQgetvalue(result, 0, 0);
-        return true;
-    };
-    return step;
-}
+constexpr std::string_view syntaxError = "42601";
 
 // Hands one statement's results to a sink.
 class Delivery {
@@ -62,44 +48,6 @@ private:
     bool m_hasBegun = false;
 };
 
-// What keeps the server from making rows past the cap, and from holding back those before it
-// meanwhile. A cursor fits every query, but is slower and rules out parallel plans.
-enum class Cap { NotNeeded, Limit, Cursor };
-
-Cap capFor(const sql::Admitted &statement, const sql::TokenList &tokens, size_t rowsWanted)
-{
-    if (statement.verb == "SHOW" || statement.verb == "EXPLAIN" || !std::in_range<int>(rowsWanted)
-        || sql::isSummaryOrWithin(tokens, rowsWanted))
-        return Cap::NotNeeded;
-    return sql::takesLimitAtItsEnd(tokens) ? Cap::Limit : Cap::Cursor;
-}
-
-Steps cappedSteps(const sql::Admitted &statement, Cap cap, size_t rowsWanted, Delivery &delivery)
-{
-    using namespace postgresql;
-    // In quotes, it is a bigint without a cast to evaluate.
-    if (cap != Cap::Cursor) {
-        return {{cap == Cap::Limit ? fmt::format("{}\nLIMIT '{}'", statement.text, rowsWanted)
-                                   : statement.text,
-                 statement.params, std::ref(delivery)}};
-    }
-    Steps steps{{.text = std::string(declareCursor) + statement.text,
-                 .params = statement.params,
-                 .prefixLength = declareCursor.size()}};
-    const size_t first = std::min(rowsWanted, firstBatchRows);
-    for (const size_t rows : {first, rowsWanted - first}) {
-        if (rows > 0)
-            steps.push_back({fetchFromCursor(rows, statement.text), {}, std::ref(delivery)});
-    }
-    return steps;
-}
-
-bool runsOutsideTransaction(const sql::AdminStatement &statement)
-{
-    return statement.verb() == "VACUUM" || statement.verb() == "REINDEX"
-           || (statement.isConcurrent && statement.verb() != "REFRESH");
-}
-
 class PostgreSqlSession final : public Session {
 public:
     PostgreSqlSession(PostgreSqlHandle handle, bool isForRoles)
@@ -112,9 +60,9 @@ public:
         std::string timeout;
         std::string backend;
         RETURN_IF_FAILED(
-            m_pipeline.run(Steps{keepingValue(postgresql::accountTimeoutQuery, timeout),
-                                 keepingValue("SELECT current_user", m_account),
-                                 keepingValue("SELECT pg_catalog.pg_backend_pid()", backend),
+            m_pipeline.run(Steps{Step::keeping(postgresql::accountTimeoutQuery, timeout),
+                                 Step::keeping("SELECT current_user", m_account),
+                                 Step::keeping("SELECT pg_catalog.pg_backend_pid()", backend),
                                  m_types.learnUsual()},
                            limits));
         m_accountTimeout = toInteger(timeout).value_or(0);
@@ -137,7 +85,8 @@ public:
     {
         const Result<sql::TokenList> tokens = screen(statement, limits);
         RETURN_IF_FAILED(tokens);
-        return fetch(statement, capFor(statement, *tokens, limits.rowsWanted), sink, limits);
+        return fetch(statement, postgresql::capFor(statement, *tokens, limits.rowsWanted), sink,
+                     limits);
     }
 
     Result<> check(const sql::Admitted &statement, const Limits &limits) override
@@ -201,10 +150,10 @@ public:
         // Triggers and functions may have left settings, locks and temporary tables. Older servers
         // also discard a role that the connection's options chose.
         std::string role;
-        Steps steps{{"DISCARD ALL"}, keepingValue("SELECT current_user", role)};
+        Steps steps{{"DISCARD ALL"}, Step::keeping("SELECT current_user", role)};
         if (!m_pipeline.isIdle())
             steps.insert(steps.begin(), {"ROLLBACK"});
-        if (!m_pipeline.run(steps, cleanUpLimits()) || role != m_account)
+        if (!m_pipeline.cleanUp(steps) || role != m_account)
             m_pipeline.abandon();
     }
 
@@ -213,7 +162,7 @@ public:
         RETURN_IF_FAILED(PostgreSqlParameters::validate(statement.admitted.params));
         // It could run on another connection than the one that has the role, and leave that role to
         // a stranger.
-        if (m_isForRoles && runsOutsideTransaction(statement) && !m_hasOwnBackend) {
+        if (m_isForRoles && postgresql::runsOutsideTransaction(statement) && !m_hasOwnBackend) {
             return fail(
                 Error::Code::Refused,
                 "This {} runs outside a transaction, where a pooler cannot hold your role. Use "
@@ -226,9 +175,16 @@ public:
     Result<long long> administer(const sql::AdminStatement &statement, RowSink &sink,
                                  const Limits &limits) override
     {
-        if (runsOutsideTransaction(statement)) {
+        if (postgresql::runsOutsideTransaction(statement)) {
             sink.begin({});
-            return runOutsideTransaction(statement, limits).map([] { return 0LL; });
+            m_isWriting = true; // So that rollback() discards the settings and the role.
+            Steps setUp{
+                {postgresql::pinSettings(limits, m_accountTimeout, postgresql::Pin::ForSession)}};
+            if (m_isForRoles)
+                setUp.push_back(setRole("SESSION"));
+            return postgresql::runOutsideTransaction(m_pipeline, std::move(setUp), statement,
+                                                     limits)
+                .map([] { return 0LL; });
         }
         RETURN_IF_FAILED(begin(limits, OnRace::TakeLatest));
         RETURN_IF_FAILED(m_pipeline.run(
@@ -310,46 +266,16 @@ private:
         return affected;
     }
 
-    // The server commits as it goes, in transactions of its own.
-    Result<> runOutsideTransaction(const sql::AdminStatement &statement, const Limits &limits)
-    {
-        using namespace postgresql;
-        m_isWriting = true; // So that rollback() discards the settings and the role.
-        std::string leftBefore;
-        Steps steps{{pinSettings(limits, m_accountTimeout, Pin::ForSession)}};
-        if (m_isForRoles)
-            steps.push_back(setRole("SESSION"));
-        steps.push_back(keepingValue(leftoversQuery, leftBefore));
-        // A concurrent one holds nobody up, and must outwait older transactions.
-        if (!statement.isConcurrent)
-            steps.push_back({fmt::format("SET lock_timeout = '{}s'", adminLockWait.count())});
-        RETURN_IF_FAILED(m_pipeline.run(steps, limits));
-
-        bool isDone = false;
-        const auto noteDone = [&isDone](PGresult *) { return isDone = true; };
-        Result<> outcome = m_pipeline.run(Steps{{statement.admitted.text, {}, noteDone}}, limits);
-        // The server's word counts, also when a cancel came too late.
-        if (outcome || (isDone && m_pipeline.isUsable() && limits.mustStop()))
-            return {};
-        std::string left;
-        if (!m_pipeline.run(Steps{keepingValue(leftoversQuery, left)}, cleanUpLimits()))
-            return fail({Error::Code::CommitUnknown, outcome.error().message});
-        if (left.size() > leftBefore.size()) {
-            return fail(Error::Code::CommitUnknown, "It stopped halfway, and there is now {}. {}",
-                        left, outcome.error().message);
-        }
-        return outcome;
-    }
-
     Result<> fetch(const sql::Admitted &statement, Cap cap, RowSink &sink, const Limits &limits)
     {
         for (;;) {
             Delivery delivery(m_types, sink);
-            const Result<> outcome =
-                runReadOnly(cappedSteps(statement, cap, limits.rowsWanted, delivery), limits);
+            const Result<> outcome = runReadOnly(
+                postgresql::cappedSteps(statement, cap, limits.rowsWanted, std::ref(delivery)),
+                limits);
             // The complaint about a query that breaks off must not be about our words.
             if (!outcome && cap == Cap::Limit && !delivery.hasBegun()
-                && outcome.error().message.find("SQLSTATE 42601") != std::string::npos) {
+                && m_pipeline.lastSqlState() == syntaxError) {
                 cap = Cap::Cursor;
                 continue;
             }
@@ -382,8 +308,7 @@ private:
 
     Result<> leaveRead()
     {
-        return m_pipeline.run(Steps{{postgresql::leaveRead[0]}, {postgresql::leaveRead[1]}},
-                              cleanUpLimits());
+        return m_pipeline.cleanUp(Steps{{postgresql::leaveRead[0]}, {postgresql::leaveRead[1]}});
     }
 
     Result<> runPinned(Steps steps, Steps work, const Steps &after, const Limits &limits)
@@ -398,9 +323,9 @@ private:
             steps.push_back(setRole("LOCAL"));
         std::ranges::move(work, std::back_inserter(steps));
         if (m_isForRoles)
-            steps.push_back(keepingValue("SELECT current_user", roleAfter));
+            steps.push_back(Step::keeping("SELECT current_user", roleAfter));
         steps.push_back(
-            keepingValue(fmt::format("SELECT {}", postgresql::stayedExact), stayedPinned));
+            Step::keeping(fmt::format("SELECT {}", postgresql::stayedExact), stayedPinned));
         steps.insert(steps.end(), after.begin(), after.end());
         RETURN_IF_FAILED(m_pipeline.run(steps, limits));
         // Neither answer comes if the statement had to be cancelled for its surplus rows.

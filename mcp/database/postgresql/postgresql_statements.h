@@ -39,15 +39,6 @@ enum class Pin { ForTransaction, ForSession };
 [[nodiscard]] std::string pinSettings(const Limits &limits, long long accountTimeout,
                                       Pin pin = Pin::ForTransaction);
 
-// Names what a CONCURRENTLY statement has left behind by stopping halfway.
-inline constexpr const char *leftoversQuery = R"(
-    SELECT pg_catalog.string_agg(what, ', ' ORDER BY what) FROM (
-        SELECT 'the invalid index ' || indexrelid::regclass FROM pg_catalog.pg_index
-        WHERE NOT indisvalid
-        UNION SELECT 'the half-detached partition ' || inhrelid::regclass
-        FROM pg_catalog.pg_inherits i
-        WHERE pg_catalog.to_jsonb(i) ->> 'inhdetachpending' = 'true') leftover(what))";
-
 // Quotes `query` in a comment, for whoever looks at pg_stat_activity.
 [[nodiscard]] std::string fetchFromCursor(size_t rows, std::string_view query);
 

@@ -118,9 +118,14 @@ std::span<const Cell> PostgreSqlRowReader::firstRowOf(const PGresult *result)
     return m_cells;
 }
 
+std::string_view sqlStateOf(const PGresult *error)
+{
+    return field(error, PG_DIAG_SQLSTATE);
+}
+
 Error postgreSqlError(const PGresult *result, size_t prefixLength)
 {
-    const std::string_view state = field(result, PG_DIAG_SQLSTATE);
+    const std::string_view state = sqlStateOf(result);
     std::string message =
         fmt::format("{} (SQLSTATE {}", field(result, PG_DIAG_MESSAGE_PRIMARY), state);
     const long long position = toInteger(field(result, PG_DIAG_STATEMENT_POSITION)).value_or(0);

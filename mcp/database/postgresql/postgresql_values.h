@@ -44,5 +44,6 @@ private:
 
 [[nodiscard]] Error postgreSqlError(const PGresult *result, size_t prefixLength);
 [[nodiscard]] bool endsConnection(const PGresult *error);
+[[nodiscard]] std::string_view sqlStateOf(const PGresult *error);
 
 } // namespace countersign

@@ -192,7 +192,7 @@ private:
         names.reserve(tables.size());
         for (const TableSummary &table : tables)
             names.emplace_back(table.id.name);
-        const std::string marks = joined(std::vector<std::string>(names.size(), "?"));
+        const std::string marks = placeholderList(names.size());
         auto rows = query(fmt::format("SELECT type, name, sql, tbl_name FROM sqlite_schema WHERE "
                                       "tbl_name COLLATE NOCASE IN ({}) AND sql NOT NULL",
                                       marks),
