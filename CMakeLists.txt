@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Countersign VERSION 0.1.0 LANGUAGES CXX)
+project(Countersign VERSION 0.2.0 LANGUAGES CXX)
 
 option(COUNTERSIGN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 include(CTest)
@@ -8,7 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Sanitizers.cmake)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network Sql Svg Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network Svg Widgets)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tl-expected REQUIRED)

@@ -13,6 +13,8 @@ endif()
 
 add_compile_definitions(JSON_USE_IMPLICIT_CONVERSIONS=0)
 
+# Qt wants position-independent code, in which no exported function would otherwise be inlined.
+add_compile_options(-fno-semantic-interposition)
 # Designated initializers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

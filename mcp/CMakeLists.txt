@@ -18,4 +18,4 @@ target_precompile_headers(countersign_mcp PRIVATE ${COUNTERSIGN_COMMON_HEADERS})
 target_link_libraries(countersign_mcp
     PUBLIC Qt6::Core fmt::fmt nlohmann_json::nlohmann_json tl::expected
     PRIVATE Boost::headers OpenSSL::SSL PkgConfig::MariaDB PkgConfig::Odbc PostgreSQL::PostgreSQL
-            Qt6::DBus Qt6::Network Qt6::Sql qt6keychain SQLite::SQLite3)
+            Qt6::DBus Qt6::Network qt6keychain SQLite::SQLite3)

@@ -5,7 +5,6 @@
 #include "mcp/base/json.h"
 #include "mcp/base/text.h"
 
-#include <QSqlQuery>
 #include <nlohmann/json.hpp>
 
 #include <set>
@@ -168,9 +167,8 @@ Result<CallCounts> countCalls(const AuditStore &store,
             store.run("SELECT sum(reads), sum(writes), sum(problems) FROM minutes "
                       "WHERE minute >= :1 AND minute < :2",
                       {qlonglong(std::max(from, first).count()), qlonglong((from + step).count())},
-                      [&bar](const QSqlQuery &row) {
-                          bar = {row.value(0).toLongLong(), row.value(1).toLongLong(),
-                                 row.value(2).toLongLong()};
+                      [&bar](const AuditStatement &row) {
+                          bar = {row.integer(0), row.integer(1), row.integer(2)};
                           return false;
                       }));
     }

@@ -5,8 +5,6 @@
 #include "mcp/base/json.h"
 #include "mcp/base/text.h"
 
-#include <QSqlQuery>
-
 namespace countersign {
 namespace {
 
@@ -90,11 +88,8 @@ Result<QByteArray> sieveOf(const AuditStore &store, Chain chain, long long first
                               "FROM {} WHERE id BETWEEN :1 AND :2 AND {} "
                               "GROUP BY client, connection, outcome, tool, user, {}",
                               kinds, tableOf(chain), isListed, audit_sql::isStep),
-                  {firstId, lastId}, [&sieve](const QSqlQuery &row) {
-                      const auto text = [&row](int field) {
-                          return row.value(field).toByteArray().toStdString();
-                      };
-                      sieve.add({text(0), text(1), quint8(row.value(2).toInt())}, text(3));
+                  {firstId, lastId}, [&sieve](const AuditStatement &row) {
+                      sieve.add({row.bytes(0), row.bytes(1), quint8(row.integer(2))}, row.bytes(3));
                       return true;
                   }));
     return sieve.bytes();
@@ -118,9 +113,9 @@ Result<bool> indexNextBlock(AuditStore &store, Chain chain)
     RETURN_IF_FAILED(
         store.run(fmt::format("SELECT max(time_us), total({}) FROM {} WHERE id > :1 AND id <= :2",
                               audit_sql::size, tableOf(chain)),
-                  {*previous, *lastId}, [&](const QSqlQuery &row) {
-                      latest = row.value(0).toLongLong();
-                      bytes = row.value(1).toLongLong();
+                  {*previous, *lastId}, [&](const AuditStatement &row) {
+                      latest = row.integer(0);
+                      bytes = row.integer(1);
                       return false;
                   }));
     const Result<QByteArray> sieve =
@@ -159,9 +154,9 @@ Result<> searchBackwards(const AuditStore &store, Chain chain, const AuditFilter
         store.run("SELECT first_id, last_id, sieve FROM blocks WHERE chain = :1 AND first_id < :2 "
                   "AND latest_us >= :3 ORDER BY last_id DESC",
                   {int(chain), beforeId, filter.since ? microsecondsOf(*filter.since) : 0},
-                  [&](const QSqlQuery &block) {
-                      if (probe.passes(block.value(2).toByteArray()))
-                          scanned = scan(block.value(0).toLongLong(), block.value(1).toLongLong());
+                  [&](const AuditStatement &block) {
+                      if (probe.passes(block.bytes(2)))
+                          scanned = scan(block.integer(0), block.integer(1));
                       if (stop.stop_requested())
                           scanned = fail(Error::Code::Cancelled, "The search was stopped.");
                       return scanned && goesOn;

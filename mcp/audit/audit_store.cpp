@@ -7,10 +7,8 @@
 #include "mcp/database/sqlite/sqlite_session.h"
 
 #include <QFile>
-#include <QSqlDatabase>
-#include <QSqlError>
-#include <QSqlQuery>
 #include <fmt/chrono.h>
+#include <sqlite3.h>
 
 namespace countersign {
 namespace {
@@ -18,18 +16,13 @@ namespace {
 using std::chrono::microseconds;
 
 constexpr int storeFormat = 2;
+constexpr int lockWaitMilliseconds = 5000;
 
 // Columns after id and time, in the table's order.
 constexpr std::string AuditEntry::*textColumns[] = {
     &AuditEntry::client, &AuditEntry::user,       &AuditEntry::connection,
     &AuditEntry::tool,   &AuditEntry::statements, &AuditEntry::outcome,
     &AuditEntry::detail, &AuditEntry::approvalId};
-
-tl::unexpected<Error> storeError(const QString &path, const QSqlError &error)
-{
-    return fail(Error::Code::Unavailable, "The audit log {} cannot be used: {}.",
-                path.toStdString(), error.text().toStdString());
-}
 
 // As audit_sql::isCall.
 bool isCall(const AuditEntry &entry)
@@ -59,31 +52,29 @@ std::string chainedJson(Chain chain, long long id, const AuditEntry &entry)
         .finish();
 }
 
-// Text goes in and out as bytes: a round trip through UTF-16 would drop a leading U+FEFF.
 std::string selectEntries(Chain chain, int maxBytes = 0)
 {
     const auto cut = [maxBytes](std::string_view column) {
-        const std::string bytes = fmt::format("CAST({} AS BLOB)", column);
-        return maxBytes == 0 ? bytes : fmt::format("substr({}, 1, {})", bytes, maxBytes);
+        return maxBytes == 0 ? std::string(column)
+                             : fmt::format("substr(CAST({} AS BLOB), 1, {})", column, maxBytes);
     };
-    return fmt::format("SELECT id, time_us, CAST(client AS BLOB), CAST(user AS BLOB), "
-                       "CAST(connection AS BLOB), {}, {}, CAST(outcome AS BLOB), {}, "
-                       "CAST(approval_id AS BLOB), rows, duration_us, hash, {} FROM {}",
+    return fmt::format("SELECT id, time_us, client, user, connection, {}, {}, outcome, {}, "
+                       "approval_id, rows, duration_us, hash, {} FROM {}",
                        cut("tool"), cut("statements"), cut("detail"), int(chain), tableOf(chain));
 }
 
-StoredEntry entryIn(const QSqlQuery &row)
+StoredEntry entryIn(const AuditStatement &row)
 {
     int field = 0;
-    StoredEntry stored{row.value(field++).toLongLong()};
+    StoredEntry stored{row.integer(field++)};
     AuditEntry &entry = stored.entry;
-    entry.time = AuditEntry::Clock::time_point(microseconds(row.value(field++).toLongLong()));
+    entry.time = AuditEntry::Clock::time_point(microseconds(row.integer(field++)));
     for (const auto column : textColumns)
-        entry.*column = row.value(field++).toByteArray().toStdString();
-    entry.rows = row.value(field++).toLongLong();
-    entry.durationMicroseconds = row.value(field++).toLongLong();
-    stored.hash = row.value(field++).toString().toStdString();
-    stored.chain = Chain(row.value(field).toInt());
+        entry.*column = row.bytes(field++);
+    entry.rows = row.integer(field++);
+    entry.durationMicroseconds = row.integer(field++);
+    stored.hash = row.bytes(field++);
+    stored.chain = Chain(row.integer(field));
     return stored;
 }
 
@@ -123,31 +114,28 @@ std::string StoredEntry::exportedLine() const
 }
 
 AuditStore::AuditStore(QString path)
-    : m_path(std::move(path)), m_connectionName("audit-" + QString::fromStdString(randomHex(8)))
+    : m_path(std::move(path)), m_database(nullptr, &sqlite3_close_v2)
 {
 }
 
-AuditStore::~AuditStore()
+tl::unexpected<Error> AuditStore::lastError() const
 {
-    QSqlDatabase::removeDatabase(m_connectionName);
-}
-
-QSqlDatabase AuditStore::database() const
-{
-    return QSqlDatabase::database(m_connectionName, false);
+    return fail(Error::Code::Unavailable, "The audit log {} cannot be used: {}.",
+                m_path.toStdString(), sqlite3_errmsg(m_database.get()));
 }
 
 Result<std::unique_ptr<AuditStore>> AuditStore::open(const QString &path, Access access)
 {
     std::unique_ptr<AuditStore> store(new AuditStore(path));
-    QSqlDatabase database = QSqlDatabase::addDatabase("QSQLITE", store->m_connectionName);
-    if (!database.isValid())
-        return fail(Error::Code::Unavailable,
-                    "Qt's SQLite driver is missing. Run: sudo apt-get install libqt6sql6-sqlite");
-    database.setDatabaseName(path);
-    database.setConnectOptions(access == Access::Read ? "QSQLITE_OPEN_READONLY" : "");
-    if (!database.open())
-        return storeError(path, database.lastError());
+    const int mode =
+        access == Access::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    sqlite3 *database = nullptr;
+    const int status = sqlite3_open_v2(QFile::encodeName(path).constData(), &database,
+                                       mode | SQLITE_OPEN_NOMUTEX, nullptr);
+    store->m_database.reset(database);
+    if (status != SQLITE_OK)
+        return store->lastError();
+    sqlite3_busy_timeout(database, lockWaitMilliseconds);
 
     const Result<QVariant> format = store->value("PRAGMA user_version");
     RETURN_IF_FAILED(format);
@@ -217,25 +205,19 @@ Result<> AuditStore::transact(const std::function<Result<>()> &work)
 Result<> AuditStore::run(const std::string &sql, const QVariantList &arguments,
                          const RowVisitor &visit) const
 {
-    QSqlQuery query(database());
-    query.setForwardOnly(true);
-    if (!query.prepare(QString::fromStdString(sql)))
-        return storeError(m_path, query.lastError());
-    for (qsizetype i = 0; i < arguments.size(); ++i)
-        query.bindValue(":" + QString::number(i + 1), arguments[i]);
-    if (query.exec()) {
-        while (visit && query.next() && visit(query)) {
-        }
+    AuditStatement statement(m_database.get(), sql);
+    statement.bind(arguments);
+    while (statement.step() && (!visit || visit(statement))) {
     }
-    if (query.lastError().isValid())
-        return storeError(m_path, query.lastError());
+    if (statement.hasFailed())
+        return lastError();
     return {};
 }
 
 Result<QVariant> AuditStore::value(const std::string &sql, const QVariantList &arguments) const
 {
     QVariant first;
-    RETURN_IF_FAILED(run(sql, arguments, [&first](const QSqlQuery &row) {
+    RETURN_IF_FAILED(run(sql, arguments, [&first](const AuditStatement &row) {
         first = row.value(0);
         return false;
     }));
@@ -246,7 +228,7 @@ Result<> AuditStore::read(Chain chain, std::string_view clauses, const QVariantL
                           const EntryVisitor &visit, int maxBytes) const
 {
     return run(fmt::format("{} WHERE {}", selectEntries(chain, maxBytes), clauses), arguments,
-               [&visit](const QSqlQuery &row) { return visit(entryIn(row)); });
+               [&visit](const AuditStatement &row) { return visit(entryIn(row)); });
 }
 
 Result<> AuditStore::readAll(std::string_view condition, const QVariantList &arguments,
@@ -256,7 +238,7 @@ Result<> AuditStore::readAll(std::string_view condition, const QVariantList &arg
     if (m_format > 1)
         sql += fmt::format(" UNION ALL {} WHERE {}", selectEntries(Chain::Reads), condition);
     return run(sql + " ORDER BY id", arguments,
-               [&visit](const QSqlQuery &row) { return visit(entryIn(row)); });
+               [&visit](const AuditStatement &row) { return visit(entryIn(row)); });
 }
 
 Result<QVariant> AuditStore::note(const QString &name) const
@@ -295,11 +277,12 @@ Result<> AuditStore::extend(Chain chain, std::span<const AuditEntry> entries,
     const Result<QVariant> lastHash =
         value(fmt::format("SELECT hash FROM {} ORDER BY id DESC LIMIT 1", tableOf(chain)));
     RETURN_IF_FAILED(lastHash);
-    QSqlQuery insert(database());
-    if (!insert.prepare("INSERT INTO " + QString::fromUtf8(tableOf(chain)) + " VALUES (?, ?, "
-                        + QString("CAST(? AS TEXT), ").repeated(std::size(textColumns))
-                        + "?, ?, ?)"))
-        return storeError(m_path, insert.lastError());
+    AuditStatement insert(
+        m_database.get(),
+        fmt::format("INSERT INTO {} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    tableOf(chain)));
+    if (insert.hasFailed())
+        return lastError();
 
     long long id = previousId;
     std::string hash = lastHash->toString().toStdString();
@@ -308,16 +291,15 @@ Result<> AuditStore::extend(Chain chain, std::span<const AuditEntry> entries,
         if (!belongs(entry))
             continue;
         hash = sha256Hex(hash.append(chainedJson(chain, id, entry)));
-        insert.addBindValue(id);
-        insert.addBindValue(microsecondsOf(entry.time));
+        insert.bindNext(id);
+        insert.bindNext(microsecondsOf(entry.time));
         for (const auto column : textColumns)
-            insert.addBindValue(
-                QByteArray::fromRawData((entry.*column).data(), qsizetype((entry.*column).size())));
-        insert.addBindValue(entry.rows);
-        insert.addBindValue(entry.durationMicroseconds);
-        insert.addBindValue(QString::fromStdString(hash));
-        if (!insert.exec())
-            return storeError(m_path, insert.lastError());
+            insert.bindNext(entry.*column);
+        insert.bindNext(entry.rows);
+        insert.bindNext(entry.durationMicroseconds);
+        insert.bindNext(hash);
+        if (insert.step() || insert.hasFailed())
+            return lastError();
         if (entry.tag) {
             RETURN_IF_FAILED(
                 run("INSERT OR IGNORE INTO writes VALUES (:1, :2, :3, :4, :5)",
@@ -361,11 +343,9 @@ Result<> AuditStore::removeUpTo(Chain chain, long long lastRemovedId)
         RETURN_IF_FAILED(
             run(fmt::format("SELECT max(id), hash, count(*), total({}) FROM {} WHERE id <= :1",
                             audit_sql::size, table),
-                {lastRemovedId}, [&](const QSqlQuery &row) {
-                    notice = removalNotice(row.value(0).toLongLong(),
-                                           row.value(1).toString().toStdString(),
-                                           row.value(2).toLongLong());
-                    bytes = row.value(3).toLongLong();
+                {lastRemovedId}, [&](const AuditStatement &row) {
+                    notice = removalNotice(row.integer(0), row.bytes(1), row.integer(2));
+                    bytes = row.integer(3);
                     return false;
                 }));
         if (notice.rows == 0)

@@ -1,12 +1,9 @@
 #pragma once
 
 #include "mcp/audit/audit_entry.h"
+#include "mcp/audit/audit_statement.h"
 
 #include <QString>
-#include <QVariantList>
-
-class QSqlDatabase;
-class QSqlQuery;
 
 namespace countersign {
 
@@ -39,13 +36,12 @@ class AuditStore {
 public:
     enum class Access { Read, Append };
     // These return whether to go on.
-    using RowVisitor = std::function<bool(const QSqlQuery &)>;
+    using RowVisitor = std::function<bool(const AuditStatement &)>;
     using EntryVisitor = std::function<bool(StoredEntry &&)>;
 
     // For appending, it upgrades a file of an earlier format.
     [[nodiscard]] static Result<std::unique_ptr<AuditStore>> open(const QString &path,
                                                                   Access access);
-    ~AuditStore();
 
     // All or none; on disk when it returns, or when the enclosing transact() does.
     [[nodiscard]] Result<> append(std::span<const AuditEntry> entries);
@@ -80,7 +76,7 @@ public:
 
 private:
     explicit AuditStore(QString path);
-    [[nodiscard]] QSqlDatabase database() const;
+    [[nodiscard]] tl::unexpected<Error> lastError() const;
     [[nodiscard]] Result<> prepareForAppending();
     [[nodiscard]] Result<> upgrade();
     [[nodiscard]] Result<long long> lastId() const;
@@ -90,7 +86,7 @@ private:
     [[nodiscard]] Result<> account(Chain chain, long long afterId);
 
     QString m_path;
-    QString m_connectionName;
+    std::unique_ptr<sqlite3, int (*)(sqlite3 *)> m_database;
     Access m_access = Access::Read;
     int m_format = 0;
     bool m_isInTransaction = false;

@@ -2,8 +2,6 @@
 
 #include "mcp/audit/audit_sql.h"
 
-#include <QSqlQuery>
-
 namespace countersign {
 namespace {
 
@@ -37,11 +35,11 @@ Result<bool> pruneChain(AuditStore &store, Chain chain, long long cutoff, long l
     int count = 0;
     RETURN_IF_FAILED(store.run(
         fmt::format("SELECT id, time_us, {} FROM {} ORDER BY id", audit_sql::size, tableOf(chain)),
-        {}, [&](const QSqlQuery &row) {
-            if (excess <= 0 && row.value(1).toLongLong() >= cutoff)
+        {}, [&](const AuditStatement &row) {
+            if (excess <= 0 && row.integer(1) >= cutoff)
                 return false;
-            lastId = row.value(0).toLongLong();
-            excess -= row.value(2).toLongLong();
+            lastId = row.integer(0);
+            excess -= row.integer(2);
             return ++count < maxEntries;
         }));
     if (count > 0)

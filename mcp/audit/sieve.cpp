@@ -72,7 +72,7 @@ Sieve::Probe::Probe(const Group &wanted, std::initializer_list<std::string_view>
     }
 }
 
-bool Sieve::Probe::passes(const QByteArray &sieve) const
+bool Sieve::Probe::passes(QByteArrayView sieve) const
 {
     const auto *bits = reinterpret_cast<const quint8 *>(sieve.constData());
     for (qsizetype at = sieveBitBytes; at + 8 <= sieve.size(); at += 8) {

@@ -25,7 +25,7 @@ public:
         Probe(const Group &wanted, std::initializer_list<std::string_view> texts);
 
         // An empty sieve passes everything.
-        [[nodiscard]] bool passes(const QByteArray &sieve) const;
+        [[nodiscard]] bool passes(QByteArrayView sieve) const;
 
     private:
         quint16 m_client;

@@ -6,7 +6,6 @@
 #include "mcp/base/json.h"
 #include "mcp/base/text.h"
 
-#include <QSqlQuery>
 #include <fmt/format.h>
 
 namespace countersign {
@@ -41,8 +40,8 @@ Result<std::vector<std::string>> selectIds(const AuditStore &store, const std::s
                                            const QVariantList &arguments)
 {
     std::vector<std::string> ids;
-    RETURN_IF_FAILED(store.run(sql, arguments, [&ids](const QSqlQuery &row) {
-        ids.push_back(row.value(0).toString().toStdString());
+    RETURN_IF_FAILED(store.run(sql, arguments, [&ids](const AuditStatement &row) {
+        ids.emplace_back(row.bytes(0));
         return true;
     }));
     return ids;

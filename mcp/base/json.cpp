@@ -26,7 +26,8 @@ public:
     bool boolean(bool value) override { return add(value); }
     bool number_integer(number_integer_t value) override { return add(value); }
     bool number_unsigned(number_unsigned_t value) override { return add(value); }
-    bool string(string_t &value) override { return add(std::move(value)); }
+    // A copy, since the lexer would have to grow a new buffer for the next token.
+    bool string(string_t &value) override { return add(value); }
     bool binary(binary_t &) override { return false; }
     bool start_object(size_t) override { return open(Json::object()); }
     bool start_array(size_t) override { return open(Json::array()); }
@@ -42,8 +43,8 @@ public:
 
     bool key(string_t &name) override
     {
-        const auto [position, isNew] = m_open.back()->emplace(name, nullptr);
-        m_member = &*position;
+        const auto [position, isNew] = m_open.back()->get_ref<Json::object_t &>().try_emplace(name);
+        m_member = &position->second;
         return isNew || stop(fmt::format("the key \"{}\" appears twice", abbreviated(name)));
     }
 
@@ -179,6 +180,12 @@ std::string jsonString(std::string_view text)
     std::string out;
     appendJsonString(out, text);
     return out;
+}
+
+JsonObjectText::JsonObjectText()
+{
+    m_text.reserve(256);
+    m_text += '{';
 }
 
 JsonObjectText &JsonObjectText::raw(std::string_view key, std::string_view json)

@@ -30,6 +30,8 @@ void appendJsonString(std::string &out, std::string_view text);
 // Builds an object with its members in the order given, from parts that are JSON text already.
 class JsonObjectText {
 public:
+    JsonObjectText();
+
     JsonObjectText &raw(std::string_view key, std::string_view json);
     JsonObjectText &string(std::string_view key, std::string_view text);
     JsonObjectText &stringIfAny(std::string_view key, std::string_view text);
@@ -43,7 +45,7 @@ public:
 private:
     void startMember(std::string_view key);
 
-    std::string m_text = "{";
+    std::string m_text;
 };
 
 // An array of what `toText` makes of each item.
