@@ -6,9 +6,9 @@
 #include <QTcpServer>
 #include <QTcpSocket>
 
-#include <grp.h>
 #include <pwd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace countersign::testing {
@@ -35,9 +35,10 @@ void start(QProcess &process, const QString &program, const QStringList &argumen
            int stopSignal)
 {
     process.setChildProcessModifier([account = accountOf(user), stopSignal] {
+        // The C library's own functions would wait for the parent's other threads.
         if (account.user != geteuid()
-            && (setgroups(0, nullptr) != 0 || setgid(account.group) != 0
-                || setuid(account.user) != 0))
+            && (syscall(SYS_setgroups, 0, nullptr) != 0 || syscall(SYS_setgid, account.group) != 0
+                || syscall(SYS_setuid, account.user) != 0))
             _exit(126);
         // After the change of user, which clears it.
         prctl(PR_SET_PDEATHSIG, stopSignal);
