@@ -4,6 +4,10 @@ find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
 
+add_executable(bare-loop bench/bare_loop.cpp)
+target_link_libraries(bare-loop PRIVATE countersign_mcp PkgConfig::MariaDB PostgreSQL::PostgreSQL)
+set_target_properties(bare-loop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # Tests compile in a third of the time without optimisation.
 add_compile_options(-O0)
 

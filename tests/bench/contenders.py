@@ -111,10 +111,18 @@ def dbhub(bench, database):
     return Contender(process, port, with_sql("execute_sql", "sql"))
 
 
+def bare_loop(bench, database):
+    folder, port = bench.new_folder(), free_port()
+    command = [bench.options.bin.parent / "tests/bare-loop", database.dsn, str(port)]
+    process = bench.enter_context(Process(command, folder))
+    return Contender(process, port, with_sql("execute_query", "query"))
+
+
 STARTERS = {
     "standalone": standalone,
     "desktop": desktop,
     "toolbox-sql": toolbox_sql,
     "toolbox-params": toolbox_params,
     "dbhub": dbhub,
+    "bare-loop": bare_loop,
 }

@@ -32,7 +32,9 @@ def add_options(parser):
 def start(bench, engine):
     database = bench.new_database(engine)
     items.create(database)
-    contenders = {name: STARTERS[name](bench, database) for name in bench.options.servers}
+    # The bare loop tells what a database server's own work leaves room for.
+    names = [name for name in bench.options.servers if name != "bare-loop" or database.process]
+    contenders = {name: STARTERS[name](bench, database) for name in names}
     for contender, rows in itertools.product(contenders.values(), bench.options.rows):
         check_answer(contender, rows)
     return database, contenders

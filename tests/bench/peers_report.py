@@ -57,8 +57,8 @@ def best_speeds(servers):
     """A product that was measured in two ways counts with the faster."""
     speeds = {}
     for server, turns in servers.items():
-        product = PRODUCTS[server]
-        speeds[product] = max(speeds.get(product, 0), median(turns, "calls_per_second"))
+        if product := PRODUCTS.get(server):
+            speeds[product] = max(speeds.get(product, 0), median(turns, "calls_per_second"))
     return speeds
 
 
