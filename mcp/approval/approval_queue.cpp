@@ -208,8 +208,10 @@ void ApprovalQueue::settle(const std::string &id, size_t round, Decision decisio
         return;
     decision.takesAnyRows &= preview && preview->offersAnyRows;
     decision.grantsAllowance &= preview && preview->offersAllowance;
-    if (decision.isApproval() && decision.takesAnyRows)
-        decision.explanation = "For whichever rows match.";
+    if (decision.isApproval() && decision.takesAnyRows) {
+        decision.explanation += decision.explanation.empty() ? "" : " ";
+        decision.explanation += "For whichever rows match.";
+    }
     m_approver.dismiss(id);
     conclude(waiting, decision);
     m_waiting.erase(found);

@@ -36,6 +36,8 @@ struct Decision {
     // Each counts only where the preview offered it.
     bool takesAnyRows = false;
     bool grantsAllowance = false;
+    // By write_confirmation, so that there is nobody to warn.
+    bool isUnconfirmed = false;
 
     [[nodiscard]] static Decision approvedByPerson() { return {Kind::Approved, {}}; }
     [[nodiscard]] static Decision deniedByPerson(std::string_view note);

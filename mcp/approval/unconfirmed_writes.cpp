@@ -1,7 +1,6 @@
 #include "mcp/approval/unconfirmed_writes.h"
 
 #include "mcp/approval/request_text.h"
-#include "mcp/base/text.h"
 #include "mcp/preview/preview.h"
 #include "mcp/sql/admit.h"
 
@@ -12,10 +11,8 @@ constexpr int maxUnconfirmedAttempts = 3;
 
 bool changesOnlyRows(const ApprovalRequest &request)
 {
-    constexpr std::string_view verbs[] = {"INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE"};
     return std::ranges::all_of(request.statements, [&](const sql::Statement &statement) {
-        const auto admitted = sql::admit(request.target.dialect, statement, sql::Effect::Write);
-        return admitted && contains(verbs, admitted->verb);
+        return sql::admit(request.target.dialect, statement, sql::Effect::Write).has_value();
     });
 }
 
@@ -48,7 +45,8 @@ void UnconfirmedWrites::fillIn(const std::string &id, std::shared_ptr<const Prev
     else
         write.decide({.kind = Decision::Kind::Approved,
                       .explanation = "Nobody was asked: write_confirmation is false.",
-                      .takesAnyRows = true});
+                      .takesAnyRows = true,
+ .isUnconfirmed = true});
 }
 
 void UnconfirmedWrites::dismiss(const std::string &id)

@@ -1,5 +1,6 @@
 #include "mcp/approval/write_desk.h"
 
+#include "mcp/approval/repeat_watch.h"
 #include "mcp/approval/undo_plan.h"
 #include "mcp/audit/audit_log.h"
 #include "mcp/audit/write_history.h"
@@ -9,7 +10,6 @@ namespace countersign {
 namespace {
 
 constexpr size_t finishedWritesKept = 1000;
-constexpr std::chrono::minutes repeatWindow{10};
 
 // No client can have this name.
 std::shared_ptr<const Caller> thePerson()
@@ -27,30 +27,6 @@ bool needsNoLook(const Preview &preview)
                                   &Preview::Section::whyUnavailable);
 }
 
-// Empty unless the same write has lately committed, or may have.
-std::string repeatWarning(const AuditLog &audit, const ApprovalRequest &request)
-{
-    const auto now = AuditEntry::Clock::now();
-    const auto found =
-        AuditStore::open(audit.path(), AuditStore::Access::Read).and_then([&](const auto &store) {
-            return findWritten(*store, fingerprintOf(request), now - repeatWindow, request.id);
-        });
-    if (!found)
-        return "Whether this repeats a recent write is not known. " + found.error().message;
-    if (!*found)
-        return {};
-    const LoggedWrite &write = **found;
-    if (write.isOpen())
-        return "The same write has been approved, and is running now.";
-    const auto minutes = std::chrono::floor<std::chrono::minutes>(now - write.latest.time).count();
-    const std::string age = minutes < 1    ? "less than a minute"
-                            : minutes == 1 ? "a minute"
-                                           : fmt::format("{} minutes", minutes);
-    return write.state() == "committed"
-               ? fmt::format("The same write committed {} ago.", age)
-               : "The same write may have committed already: its outcome is unknown.";
-}
-
 } // namespace
 
 // A call that waits for a write's outcome.
@@ -66,7 +42,7 @@ struct WriteDesk::Write {
     CallContext call; // The first caller's, but cancelled only through `stop`.
     ApprovalRequest request;
     std::shared_ptr<WritePlan> plan;
-    std::atomic<bool> isKnownToRepeat = false; // The last preview warned of it.
+    RepeatWatch repeats;
 
     std::vector<std::shared_ptr<Waiter>> waiters;
     bool wasReportedPending = false; // From then on, no cancel withdraws it.
@@ -178,12 +154,8 @@ void WriteDesk::ask(const std::shared_ptr<Write> &write, std::shared_ptr<const P
 std::shared_ptr<const Preview> WriteDesk::previewOf(Write &write)
 {
     Preview preview = write.plan->preview(write.call);
-    const bool isUndo = !write.request.undoes.empty();
-    preview.offersAllowance &=
-        write.request.target.environment != Environment::Production && !isUndo;
-    std::string warning = isUndo ? "" : repeatWarning(m_audit, write.request);
-    write.isKnownToRepeat = !warning.empty();
-    if (!warning.empty())
+    preview.offersAllowance &= write.request.target.environment != Environment::Production;
+    if (std::string warning = write.repeats.warning(m_audit, write.request); !warning.empty())
         preview.warnings.insert(preview.warnings.begin(), std::move(warning));
     return std::make_shared<const Preview>(std::move(preview));
 }
@@ -194,8 +166,7 @@ void WriteDesk::execute(const std::shared_ptr<Write> &write, const Decision &dec
     if (!decision.isApproval())
         return finish(write, WriteOutcome::notApproved(id, decision));
     // Another client's request for the same may have been approved while this one waited.
-    if (!write->isKnownToRepeat && !decision.takesAnyRows && write->request.undoes.empty()
-        && !repeatWarning(m_audit, write->request).empty())
+    if (!decision.isUnconfirmed && write->repeats.hasNews(m_audit, write->request))
         return ask(write, nullptr);
     const auto results = write->plan->execute(write->call, id, decision);
     // So that the log knows what the agent is told. If it fails, the agent must still be told.

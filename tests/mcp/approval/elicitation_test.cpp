@@ -223,6 +223,29 @@ private slots:
         QCOMPARE(answer(m_yes).status(), "approved");
         VERIFY_CONTAINS(Json(m_server->stopAndReadAuditLog()).dump(), "Nobody was asked");
     }
+
+    void unconfirmedRepeatsAllCommit()
+    {
+        constexpr int clients = 6;
+        for (int i = 0; i < clients; ++i)
+            m_server->addClient(std::to_string(i), {"mcp:write"});
+        serveWith(m_unconfirmed);
+        std::vector<PendingCall> writes;
+        for (int i = 0; i < clients; ++i) {
+            m_server->token = QByteArray::number(i);
+            writes.push_back(
+                m_server->startTool("execute_write_query", {{"query", "UPDATE t SET n = n + 1"}}));
+        }
+
+        for (PendingCall &write : writes)
+            QCOMPARE(write.reply().status(), "committed");
+
+        QCOMPARE(m_database.run("SELECT n FROM t"), std::to_string(clients));
+        for (const Json &entry : m_server->stopAndReadAuditLog()) {
+            if (entry.at("outcome") == "approved")
+                VERIFY_CONTAINS(stringMember(entry, "detail"), "Nobody was asked");
+        }
+    }
 };
 
 COUNTERSIGN_TEST(ElicitationTest)

@@ -136,25 +136,47 @@ private slots:
         QCOMPARE(warningsFor(1), "");
     }
 
+    void warnsOfARepeatThatCommittedDuringTheWait_data()
+    {
+        QTest::addColumn<int>("commitsBefore");
+        QTest::addColumn<bool>("takesAnyRows");
+        QTest::newRow("the first") << 0 << false;
+        QTest::newRow("beside one that was warned of") << 1 << false;
+        QTest::newRow("for whichever rows match") << 0 << true;
+    }
+
     void warnsOfARepeatThatCommittedDuringTheWait()
     {
+        QFETCH(int, commitsBefore);
+        QFETCH(bool, takesAnyRows);
+        const Decision approval{.kind = Decision::Kind::Approved, .takesAnyRows = takesAnyRows};
+        const Json raise{{"query", "UPDATE payments SET amount = amount + 1"}};
+        m_database.run("INSERT INTO payments VALUES (1, 10)");
         m_server->addClient("twin", {"mcp:write"});
         m_server->apply();
-        PendingCall first = startWrite();
-        const auto askedFirst = m_server->approver.next();
+        for (int i = 0; i < commitsBefore; ++i)
+            QCOMPARE(m_server->write(raise).status(), "committed");
+        PendingCall waiting = m_server->startTool("execute_write_query", raise);
+        auto asked = m_server->approver.next();
+        if (takesAnyRows) {
+            m_database.run("INSERT INTO payments VALUES (2, 10)");
+            asked.approve();
+            asked = m_server->approver.next();
+            QVERIFY(asked.preview->offersAnyRows);
+        }
         m_server->token = "twin";
-        PendingCall second = startWrite();
-        const auto askedSecond = m_server->approver.next();
-        askedFirst.approve();
-        QCOMPARE(first.reply().status(), "committed");
+        QCOMPARE(m_server->write(raise).status(), "committed");
+        // So that the rows are as they were shown, and only the log can tell.
+        m_database.run("UPDATE payments SET amount = amount - 1");
+        const std::string total = m_database.run("SELECT sum(amount) FROM payments");
 
-        askedSecond.approve();
+        asked.decide(approval);
 
         const auto askedAgain = m_server->approver.next();
         VERIFY_CONTAINS(askedAgain.preview->warnings.at(0), "The same write committed");
-        QCOMPARE(m_database.run("SELECT count(*) FROM payments"), "1");
-        askedAgain.approve();
-        QCOMPARE(second.reply().status(), "committed");
+        QCOMPARE(m_database.run("SELECT sum(amount) FROM payments"), total);
+        askedAgain.decide(approval);
+        QCOMPARE(waiting.reply().status(), "committed");
     }
 
     void repeatsOfAnImpatientClientCommitOnce()
