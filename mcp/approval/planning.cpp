@@ -1,6 +1,6 @@
 #include "mcp/approval/planning.h"
 
-#include "mcp/admin/admin_plan.h"
+#include "mcp/approval/admin_plan.h"
 #include "mcp/approval/row_write_plan.h"
 #include "mcp/sql/admin_statement.h"
 

@@ -2,6 +2,7 @@
 
 #include "mcp/preview/earlier_writes.h"
 #include "mcp/preview/expectation.h"
+#include "mcp/preview/hazards.h"
 #include "mcp/preview/preview_builder.h"
 #include "mcp/sql/admit.h"
 #include "mcp/undo/undo_order.h"
@@ -70,7 +71,7 @@ public:
                                      Session &session, const Limits &limits) {
                 const Expectation::Rows rows = m_expectations[i].rows();
                 if (rows == Expectation::Rows::Unknown)
-                    recorder.giveUp("Its rows are not known.");
+                    recorder.giveUp(rowsAreUnknown);
                 recorder.trustViews(rows == Expectation::Rows::Shown);
                 if (rows != Expectation::Rows::Shown || approval.takesAnyRows)
                     return recorder.record(statement, sink, session, limits);

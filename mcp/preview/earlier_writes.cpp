@@ -34,16 +34,13 @@ void EarlierWrites::add(const Forecast &forecast)
 
 Result<bool> EarlierWrites::changeWhatIsRead(Workbench &bench, const WriteAnalysis &write) const
 {
-    const std::vector<std::string> names = write.namesRead();
+    const std::vector<std::string> &names = write.namesRead();
     if ((names.empty() && write.isPlainInsert()) || (m_tables.empty() && !m_mayChangeAnything))
         return false;
     if (m_mayChangeAnything)
         return true;
     for (const auto &[table, events] : m_tables) {
-        const auto isIt = [table = table](const std::string &name) {
-            return equalsIgnoringCase(name, table->id.name);
-        };
-        if (std::ranges::any_of(names, isIt))
+        if (write.mayRead(*table))
             return true;
     }
     if (const auto own = m_tables.find(write.table);

@@ -6,8 +6,6 @@
 #include "mcp/preview/hazards.h"
 #include "mcp/preview/wording.h"
 
-#include <set>
-
 namespace countersign {
 namespace {
 
@@ -41,78 +39,24 @@ Result<> noteHazards(Workbench &bench, Forecast &forecast, const TableFacts &tab
     return {};
 }
 
-// Outside PostgreSQL, a cascade takes effect while the statement is still choosing its rows.
-Result<> screenCascadesIntoSelection(const Forecast &forecast)
+// On MySQL, a cascade takes effect while the statement is still choosing its rows.
+Result<> screenCascadesIntoSelection(const WriteAnalysis &write, const Cascades &cascades)
 {
-    const WriteAnalysis &write = *forecast.write;
-    const auto own = forecast.cascades.reached.find(write.table);
-    const bool isReached = own != forecast.cascades.reached.end();
+    if (write.dialect != sql::Dialect::MySql)
+        return {};
+    const auto own = cascades.reached.find(write.table);
+    const bool isReached = own != cascades.reached.end();
     const auto isChosenBy = [&](size_t column) {
         return write.mentions({0, write.tokens.size()}, column);
     };
-    if (write.dialect == sql::Dialect::MySql
-        && (((isReached || forecast.cascades.reachesOwnRows) && !write.dml.limit.empty())
-            || (isReached && std::ranges::any_of(own->second.updatedColumns, isChosenBy))))
+    if (((isReached || cascades.reachesOwnRows) && !write.dml.limit.empty())
+        || (isReached && std::ranges::any_of(own->second.updatedColumns, isChosenBy)))
         return obstacle("Its foreign keys change {} while it is still choosing its rows.",
                         write.table->title);
-    const std::vector<std::string> names = write.namesRead();
-    for (const auto &[table, events] : forecast.cascades.reached) {
-        const auto isIt = [table = table](const std::string &name) {
-            return equalsIgnoringCase(name, table->id.name);
-        };
-        if (write.dialect == sql::Dialect::MySql && std::ranges::any_of(names, isIt))
+    for (const auto &[table, events] : cascades.reached) {
+        if (write.mayRead(*table))
             return obstacle("Its foreign keys change {} while it is still reading from there.",
                             table->title);
-    }
-    return {};
-}
-
-// Rows that refer to such a key stay with it, and would hold up the first step of its way back.
-bool passesKeysBetweenRows(const Changes &changes, const TableFacts &table,
-                           const Referrer &referrer)
-{
-    std::set<std::optional<std::string>> givenUp;
-    const auto isMoved = [&](const Change &change) {
-        return change.table == &table && change.isUpdate() && change.alters(referrer.parentColumns);
-    };
-    for (const Change &change : changes) {
-        if (isMoved(change))
-            givenUp.insert(keyText(change.before, referrer.parentColumns));
-    }
-    givenUp.erase(std::nullopt);
-    return std::ranges::any_of(changes, [&](const Change &change) {
-        return isMoved(change) && givenUp.contains(keyText(change.after, referrer.parentColumns));
-    });
-}
-
-std::string whyRowsHaveNoUndo(const Workbench &bench, const Forecast &forecast)
-{
-    if (!forecast.rows.isComplete)
-        return whyTooManyForUndo();
-    for (const TableFacts &own = *forecast.rows.table; const Referrer &referrer : own.referrers) {
-        if (referrer.onUpdate == Referrer::Action::Restrict
-            && passesKeysBetweenRows(forecast.rows.kept, own, referrer))
-            return fmt::format("Rows of {} take over each other's keys, which {} refers to.",
-                               own.title, referrer.table.name);
-    }
-    for (const Change &change : forecast.rows.kept) {
-        const TableFacts &table = *change.table;
-        const bool isKeyReturned =
-            change.isInsert() && bench.rules().spelling().hasReturning
-            && std::ranges::none_of(table.key, [&](size_t i) { return change.after[i].isNull(); });
-        if (!change.isInsert() && !idOf(&table, change.before))
-            return fmt::format("A row of {} has NULL in its key.", table.title);
-        if (!change.isDelete() && !isKeyReturned && !idOf(&table, change.after))
-            return fmt::format("The new keys in {} are not known.", table.title);
-        for (size_t i = 0; i < change.before.size(); ++i) {
-            const bool isSame = change.isUpdate() && change.before[i] == change.after[i];
-            const ColumnFacts &column = table.columns[i];
-            if (!isSame
-                && (!bench.rules().canWriteBack(change.before[i], column)
-                    || (change.isUpdate() && !column.takesUpdates)))
-                return fmt::format("A value of {} in {} cannot be written back exactly.",
-                                   column.name, table.title);
-        }
     }
     return {};
 }
@@ -135,9 +79,8 @@ Result<> deriveRows(Workbench &bench, const sql::Admitted &statement,
     RETURN_IF_FAILED(screened);
     if (!options.whyUnavailable.empty())
         return obstacle("{}", options.whyUnavailable);
-    if (const std::vector<std::string> names = write.namesRead();
-        options.distrustsViews && !names.empty()) {
-        const Result<bool> readsView = bench.rules().hasView(bench, names);
+    if (options.distrustsViews && !write.namesRead().empty()) {
+        const Result<bool> readsView = bench.rules().hasView(bench, write.namesRead());
         RETURN_IF_FAILED(readsView);
         if (*readsView)
             return obstacle("It reads a view, whose rows were not seen beforehand.");
@@ -162,12 +105,12 @@ Result<> deriveRows(Workbench &bench, const sql::Admitted &statement,
         });
     RETURN_IF_FAILED(cascades);
     forecast.cascades = std::move(*cascades);
-    RETURN_IF_FAILED(screenCascadesIntoSelection(forecast));
+    RETURN_IF_FAILED(screenCascadesIntoSelection(write, forecast.cascades));
     return options.earlier ? requireIndependence(options.earlier->changeRowsOf(forecast))
                            : Result<>();
 }
 
-Result<> noteCascades(Workbench &bench, Forecast &forecast)
+Result<> noteHazardsOfRows(Workbench &bench, Forecast &forecast)
 {
     const Cascades &cascades = forecast.cascades;
     forecast.warnings.insert(forecast.warnings.begin(), cascades.warnings.begin(),
@@ -187,7 +130,7 @@ Result<> noteCascades(Workbench &bench, Forecast &forecast)
         forecast.warnings.push_back(
             fmt::format("{} has no key, so its new values cannot be checked before the commit.",
                         write.table->title));
-    ruleOutUndo(forecast, whyRowsHaveNoUndo(bench, forecast));
+    ruleOutUndo(forecast, whyRowsHaveNoUndo(bench, forecast.rows));
     ruleOutUndo(forecast, cascades.whyUnknown);
     ruleOutUndo(forecast, cascades.whyNoUndo);
     return {};
@@ -202,7 +145,7 @@ Result<> fillForecast(Workbench &bench, const sql::Admitted &statement,
     RETURN_IF_FAILED(
         noteHazards(bench, forecast, *forecast.write->table, forecast.write->events(), false));
     RETURN_IF_FAILED(deriveRows(bench, statement, options, forecast));
-    return noteCascades(bench, forecast);
+    return noteHazardsOfRows(bench, forecast);
 }
 
 std::string reasonFrom(const Error &error, const Limits &limits)
@@ -239,7 +182,7 @@ Result<Forecast> forecastOf(Workbench &bench, const sql::Admitted &statement,
             forecast.warnings.insert(forecast.warnings.begin(), std::move(warning));
     }
     if (!forecast.waitsForEarlier)
-        ruleOutUndo(forecast, "Its rows are not known.");
+        ruleOutUndo(forecast, std::string(rowsAreUnknown));
     return forecast;
 }
 

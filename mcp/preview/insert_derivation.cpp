@@ -99,9 +99,9 @@ private:
     Result<> refuseIfFound(std::string_view clauses, std::string_view why)
     {
         const auto found =
-            m_bench.number(fmt::format("{} SELECT 1 {} LIMIT 1", m_new.with(), clauses));
+            m_bench.findsRow(fmt::format("{} SELECT 1 {} LIMIT 1", m_new.with(), clauses));
         RETURN_IF_FAILED(found);
-        return *found == 0 ? Result<>() : obstacle("{}", why);
+        return *found ? obstacle("{}", why) : Result<>();
     }
 
     // excluded.name, or MySQL's VALUES(name): its column and its end.

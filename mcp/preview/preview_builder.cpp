@@ -80,7 +80,7 @@ void PreviewBuilder::addUnavailable(const std::string &why)
 {
     for (; m_preview.sections.size() < m_statementCount; ++m_unavailable)
         m_preview.sections.push_back({headlineWithoutRows(nullptr), why});
-    ruleOutUndo("Its rows are not known.");
+    ruleOutUndo(rowsAreUnknown);
 }
 
 void PreviewBuilder::ruleOutUndo(std::string_view why)

@@ -2,6 +2,8 @@
 
 #include "mcp/base/text.h"
 
+#include <numeric>
+
 namespace countersign {
 namespace {
 
@@ -77,6 +79,13 @@ void TableFacts::addReferrers(std::span<const Row> rows)
         if (row.isTrue(7))
             referrers.back().clearedOnDelete.push_back(row.text(3));
     }
+}
+
+ColumnList allColumns(const TableFacts &table)
+{
+    ColumnList all(table.columns.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
 }
 
 } // namespace countersign

@@ -92,4 +92,6 @@ struct TableFacts {
     void addReferrers(std::span<const Row> rows);
 };
 
+[[nodiscard]] ColumnList allColumns(const TableFacts &table);
+
 } // namespace countersign

@@ -3,8 +3,6 @@
 #include "mcp/base/text.h"
 #include "mcp/sql/fragment.h"
 
-#include <numeric>
-
 namespace countersign {
 namespace {
 
@@ -133,6 +131,11 @@ Result<long long> Workbench::number(std::string_view query)
     });
 }
 
+Result<bool> Workbench::findsRow(std::string_view query)
+{
+    return rows(query).map([](const std::vector<Row> &found) { return !found.empty(); });
+}
+
 Result<> Workbench::stream(std::string_view query, const std::function<void(Data)> &onRow)
 {
     DataStream sink(onRow);
@@ -170,13 +173,6 @@ Data dataOf(std::span<const Cell> cells)
                         std::string(cell.text)});
     }
     return data;
-}
-
-ColumnList allColumns(const TableFacts &table)
-{
-    ColumnList all(table.columns.size());
-    std::iota(all.begin(), all.end(), 0);
-    return all;
 }
 
 } // namespace countersign

@@ -56,6 +56,7 @@ public:
     [[nodiscard]] Result<std::vector<Row>> rows(std::string_view query);
     // Of the first row; 0 if there is none.
     [[nodiscard]] Result<long long> number(std::string_view query);
+    [[nodiscard]] Result<bool> findsRow(std::string_view query);
     [[nodiscard]] Result<> stream(std::string_view query, const std::function<void(Data)> &onRow);
     [[nodiscard]] Result<long long> write(std::string_view statement);
 
@@ -72,6 +73,5 @@ private:
 };
 
 [[nodiscard]] Data dataOf(std::span<const Cell> cells);
-[[nodiscard]] ColumnList allColumns(const TableFacts &table);
 
 } // namespace countersign

@@ -72,6 +72,7 @@ Result<std::unique_ptr<WriteAnalysis>> WriteAnalysis::of(Workbench &bench,
     auto write =
         std::make_unique<WriteAnalysis>(bench.dialect(), std::move(*tokens), std::move(*dml));
     RETURN_IF_FAILED(write->findTarget(bench));
+    write->findNamesRead();
     return write;
 }
 
@@ -294,13 +295,13 @@ bool WriteAnalysis::mentions(Span span, size_t column) const
     return false;
 }
 
-std::vector<std::string> WriteAnalysis::namesRead() const
+void WriteAnalysis::findNamesRead()
 {
     const auto startsQuery = [](const sql::Token &token) {
         return token.isAnyWord({"select", "table"});
     };
     if (!dml.isJoined && std::ranges::none_of(tokens, startsQuery))
-        return {};
+        return;
     std::multiset<std::string> names;
     for (size_t i = 0; i < tokens.size(); ++i) {
         const sql::Token &before = tokens[i - 1];
@@ -313,9 +314,14 @@ std::vector<std::string> WriteAnalysis::namesRead() const
     }
     if (const auto own = names.find(target.name); own != names.end())
         names.erase(own);
-    std::vector<std::string> distinct;
-    std::ranges::unique_copy(names, std::back_inserter(distinct));
-    return distinct;
+    std::ranges::unique_copy(names, std::back_inserter(m_namesRead));
+}
+
+bool WriteAnalysis::mayRead(const TableFacts &other) const
+{
+    return std::ranges::any_of(m_namesRead, [&other](const std::string &name) {
+        return equalsIgnoringCase(name, other.id.name);
+    });
 }
 
 std::string WriteAnalysis::alias(const Workbench &bench) const

@@ -21,7 +21,8 @@ public:
     // Whether it names the column of its table there, other than through another table.
     [[nodiscard]] bool mentions(sql::Span span, size_t column) const;
     // Those that may stand for a table which it reads. Its own counts only if it is named again.
-    [[nodiscard]] std::vector<std::string> namesRead() const;
+    [[nodiscard]] const std::vector<std::string> &namesRead() const { return m_namesRead; }
+    [[nodiscard]] bool mayRead(const TableFacts &other) const;
     // The name by which its expressions know the table, in SQL.
     [[nodiscard]] std::string alias(const Workbench &bench) const;
 
@@ -36,11 +37,13 @@ public:
 
 private:
     Result<> findTarget(Workbench &bench);
+    void findNamesRead();
     Result<> rateTokens(Workbench &bench, const std::vector<sql::Value> &params);
     Result<> screenSelection() const;
     Result<> screenAssignmentOrder() const;
     Result<> screenOwnSubqueries(Workbench &bench) const;
 
+    std::vector<std::string> m_namesRead;
     std::vector<Stability> m_stability; // For each token.
 };
 

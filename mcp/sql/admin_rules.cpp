@@ -4,6 +4,7 @@
 #include "mcp/sql/classify.h"
 #include "mcp/sql/mysql_rules.h"
 #include "mcp/sql/postgresql_rules.h"
+#include "mcp/sql/sqlite_rules.h"
 
 namespace countersign::sql {
 namespace {

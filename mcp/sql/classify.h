@@ -14,7 +14,7 @@ struct Classification {
 [[nodiscard]] Result<Classification> classifyQueryOrDml(const TokenList &tokens, size_t start = 0);
 
 [[nodiscard]] bool isAdminVerb(const Token &token);
-// For such a statement anywhere but on its own in execute_write_query.
+// For an admin statement anywhere but on its own in execute_write_query.
 [[nodiscard]] tl::unexpected<Error> refuseOutsideAdminMode(std::string_view verb);
 
 // Each dialect's rules add its own kinds of read, and refuse what no approval could make safe.
@@ -23,7 +23,5 @@ struct Classification {
 [[nodiscard]] Result<Classification> classifySqlite(const TokenList &tokens);
 [[nodiscard]] Result<Classification> classifyMySql(const TokenList &tokens);
 
-// The part of SQLite's rules that holds for every kind of statement.
-[[nodiscard]] Result<> screenSqlite(const TokenList &tokens);
 
 } // namespace countersign::sql

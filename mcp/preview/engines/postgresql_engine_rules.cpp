@@ -140,11 +140,9 @@ public:
 
     Result<bool> hasView(Workbench &bench, std::span<const std::string> names) const override
     {
-        return bench
-            .number(fmt::format("SELECT 1 FROM pg_catalog.pg_class WHERE relkind = 'v' AND "
+        return bench.findsRow(fmt::format("SELECT 1 FROM pg_catalog.pg_class WHERE relkind = 'v' AND "
                                 "oid >= 16384 AND relname IN ({}) LIMIT 1",
-                                bench.marks(names)))
-            .map([](long long found) { return found != 0; });
+                                bench.marks(names)));
     }
 
     // Sessions pin standard_conforming_strings.
@@ -152,10 +150,9 @@ public:
     {
         if (value.isNull())
             return carrier("NULL", column);
-        return carrier(sql::displayLiteral(value.kind == Datum::Kind::Binary
-                                               ? "\\x" + toHex(value.text)
-                                               : value.text),
-                       column);
+        const std::string text =
+            value.kind == Datum::Kind::Binary ? "\\x" + toHex(value.text) : value.text;
+        return carrier("'" + replaced(text, "'", "''") + "'", column);
     }
 
     std::string carrier(std::string expression, const ColumnFacts &column) const override

@@ -113,11 +113,9 @@ public:
 
     Result<bool> hasView(Workbench &bench, std::span<const std::string> names) const override
     {
-        return bench
-            .number(fmt::format("SELECT 1 FROM sqlite_schema WHERE type = 'view' "
+        return bench.findsRow(fmt::format("SELECT 1 FROM sqlite_schema WHERE type = 'view' "
                                 "AND name COLLATE NOCASE IN ({})",
-                                bench.marks(names)))
-            .map([](long long found) { return found != 0; });
+                                bench.marks(names)));
     }
 
     // RETURNING gives a whole REAL as an integer.

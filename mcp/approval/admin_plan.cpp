@@ -1,4 +1,4 @@
-#include "mcp/admin/admin_plan.h"
+#include "mcp/approval/admin_plan.h"
 
 #include "mcp/admin/admin_preview.h"
 #include "mcp/sql/admit.h"
