@@ -272,8 +272,15 @@ Stability WriteAnalysis::stabilityOf(Span span) const
 
 Events WriteAnalysis::events() const
 {
-    return {dml.kind == Dml::Kind::Insert, !dml.assignments.empty(),
-            dml.kind == Dml::Kind::Delete || dml.onConflict == Dml::OnConflict::Replace, assigned};
+    Events events{dml.kind == Dml::Kind::Insert, !dml.assignments.empty(),
+                  dml.kind == Dml::Kind::Delete || dml.onConflict == Dml::OnConflict::Replace,
+                  assigned};
+    for (size_t i = 0; events.updates && i < table->columns.size(); ++i) {
+        const ColumnFacts &column = table->columns[i];
+        if ((column.isGenerated() || column.isSetOnUpdate) && !contains(assigned, i))
+            events.updatedColumns.push_back(i);
+    }
+    return events;
 }
 
 bool WriteAnalysis::isPlainInsert() const

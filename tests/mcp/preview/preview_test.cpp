@@ -302,6 +302,30 @@ private slots:
             "lacks a right");
     }
 
+    void promisesNoUndoThatAnIndexedColumnWouldPrevent_data()
+    {
+        QTest::addColumn<QString>("column");
+        QTest::newRow("set on update") << "timestamp DEFAULT '2001-01-01' ON UPDATE now()";
+        QTest::newRow("generated") << "int AS (n * 2) STORED";
+    }
+
+    void promisesNoUndoThatAnIndexedColumnWouldPrevent()
+    {
+        QFETCH(QString, column);
+        WriteRig &rig = WriteRig::of("mariadb");
+        rig.reset(fmt::format("CREATE TABLE note (id int PRIMARY KEY, n int, follows {}, KEY "
+                              "(follows)); INSERT INTO note (id, n) VALUES (1, 1)",
+                              column.toStdString()));
+        rig.useClerk();
+        rig.run("GRANT ALL ON shop.* TO clerk");
+
+        WriteRig::Waiting write = rig.ask("UPDATE note SET n = 2 WHERE id = 1");
+
+        QCOMPARE(rig.approve(write).value().status(), "committed");
+        QCOMPARE(rig.undo(write.asked.request->id).reply.status(), "failed");
+        VERIFY_CONTAINS(write.preview().undoNote, "GRANT REFERENCES");
+    }
+
     void insertsForAnAccountThatMayNotRead_data()
     {
         WriteRig::addEngineRows({"postgresql", "mariadb"});
