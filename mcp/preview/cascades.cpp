@@ -301,8 +301,7 @@ std::string possibleCascadesWarning(const TableFacts &parent, const Events &even
 Result<std::string> whyCascadesAreHidden(Workbench &bench, const TableFacts &parent,
                                          const Events &events)
 {
-    const auto mayBeReferredTo = [&](size_t i) { return parent.columns[i].mayBeReferredTo; };
-    if (!events.deletes && std::ranges::none_of(events.updatedColumns, mayBeReferredTo))
+    if (!events.deletes && !parent.mayBeReferredTo(events.updatedColumns))
         return {};
     std::string why = parent.whyReferrersUnknown;
     for (const Referrer &referrer : parent.referrers) {

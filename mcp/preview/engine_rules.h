@@ -44,6 +44,8 @@ public:
     [[nodiscard]] virtual Spelling spelling() const = 0;
     // A name without a schema is looked up as the engine would.
     [[nodiscard]] virtual Result<TableFacts> describe(Workbench &bench, const TableName &name) = 0;
+    // For a table that describe() gave with `lacksReferrers`.
+    [[nodiscard]] virtual Result<> findReferrers(Workbench &, TableFacts &) const { return {}; }
     // By names in lower case. Those left out are stable.
     [[nodiscard]] virtual Result<std::map<std::string, Stability>>
     unstableFunctions(Workbench &bench, std::span<const std::string> names) const = 0;

@@ -40,6 +40,11 @@ Result<ColumnList> TableFacts::columnsNamed(std::span<const std::string> names) 
     return list;
 }
 
+bool TableFacts::mayBeReferredTo(const ColumnList &list) const
+{
+    return std::ranges::any_of(list, [this](size_t i) { return columns[i].mayBeReferredTo; });
+}
+
 void TableFacts::addUniqueKeys(std::span<const Row> rows)
 {
     for (const Row &row : rows) {

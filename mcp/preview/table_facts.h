@@ -66,6 +66,7 @@ struct TableFacts {
     std::vector<std::string> rowIdentity; // SQL names that do so within one query.
     std::vector<UniqueKey> uniqueKeys;    // The primary key first.
     std::vector<Referrer> referrers;
+    bool lacksReferrers = false; // They have yet to be searched for: see Workbench::tableAlone().
     std::vector<TriggerFacts> triggers;
 
     // Each is empty, or a sentence.
@@ -84,6 +85,7 @@ struct TableFacts {
 
     [[nodiscard]] std::optional<size_t> column(std::string_view name) const;
     [[nodiscard]] Result<ColumnList> columnsNamed(std::span<const std::string> names) const;
+    [[nodiscard]] bool mayBeReferredTo(const ColumnList &list) const; // Any of them.
 
     // A row for each column of each key: key, is plain, column, collation.
     void addUniqueKeys(std::span<const Row> rows);

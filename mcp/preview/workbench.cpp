@@ -58,6 +58,16 @@ void Workbench::use(Session &session, Limits limits, std::vector<sql::Value> par
 
 Result<const TableFacts *> Workbench::table(const TableName &name)
 {
+    RETURN_IF_FAILED(tableAlone(name));
+    TableFacts &facts = *m_tables.at(name);
+    if (facts.lacksReferrers)
+        RETURN_IF_FAILED(m_rules->findReferrers(*this, facts));
+    facts.lacksReferrers = false;
+    return &facts;
+}
+
+Result<const TableFacts *> Workbench::tableAlone(const TableName &name)
+{
     if (const auto known = m_tables.find(name); known != m_tables.end())
         return known->second.get();
     Result<TableFacts> facts = m_rules->describe(*this, name);

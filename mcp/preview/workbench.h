@@ -39,6 +39,9 @@ public:
 
     // It lasts as long as the workbench.
     [[nodiscard]] Result<const TableFacts *> table(const TableName &name);
+    // The same object, but its `referrers` may stay empty until table() is called. Some engines
+    // must open every table to find them.
+    [[nodiscard]] Result<const TableFacts *> tableAlone(const TableName &name);
 
     [[nodiscard]] std::string mark(sql::Value value);
     [[nodiscard]] std::string marks(std::span<const std::string> values);
@@ -69,7 +72,7 @@ private:
     Session *m_session = nullptr;
     Limits m_limits;
     std::vector<sql::Value> m_values;
-    std::map<TableName, std::shared_ptr<const TableFacts>> m_tables;
+    std::map<TableName, std::shared_ptr<TableFacts>> m_tables;
 };
 
 [[nodiscard]] Data dataOf(std::span<const Cell> cells);

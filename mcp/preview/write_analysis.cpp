@@ -72,6 +72,8 @@ Result<std::unique_ptr<WriteAnalysis>> WriteAnalysis::of(Workbench &bench,
     auto write =
         std::make_unique<WriteAnalysis>(bench.dialect(), std::move(*tokens), std::move(*dml));
     RETURN_IF_FAILED(write->findTarget(bench));
+    if (write->mayConcernReferrers())
+        RETURN_IF_FAILED(bench.table(write->table->id));
     write->findNamesRead();
     return write;
 }
@@ -98,7 +100,7 @@ Result<> WriteAnalysis::findTarget(Workbench &bench)
         };
         if (!std::ranges::all_of(dml.assignments, isForIt))
             continue;
-        const Result<const TableFacts *> facts = bench.table({candidate.schema, candidate.name});
+        const Result<const TableFacts *> facts = bench.tableAlone({candidate.schema, candidate.name});
         RETURN_IF_FAILED(facts);
         const Result<ColumnList> columns = (*facts)->columnsNamed(names);
         if (!columns && dml.tables.size() > 1)
@@ -111,6 +113,16 @@ Result<> WriteAnalysis::findTarget(Workbench &bench)
         return {};
     }
     return obstacle("It updates more than one table.");
+}
+
+// Only a plain UPDATE may not. An INSERT does through its undo, which deletes.
+bool WriteAnalysis::mayConcernReferrers() const
+{
+    const bool mayChangeMore = !dml.obstacle.empty() || !table->whyConflictsOpaque.empty()
+                               || std::ranges::any_of(table->triggers, &TriggerFacts::onUpdate);
+    const bool mayHideIndexes = table->key.empty() || !table->whyUnreadable.empty();
+    return dml.kind != Dml::Kind::Update || mayChangeMore || mayHideIndexes
+           || table->mayBeReferredTo(events().updatedColumns);
 }
 
 Result<> WriteAnalysis::screen(Workbench &bench, const std::vector<sql::Value> &params)

@@ -37,6 +37,7 @@ public:
 
 private:
     Result<> findTarget(Workbench &bench);
+    [[nodiscard]] bool mayConcernReferrers() const;
     void findNamesRead();
     Result<> rateTokens(Workbench &bench, const std::vector<sql::Value> &params);
     Result<> screenSelection() const;

@@ -52,9 +52,29 @@ public:
         RETURN_IF_FAILED(addColumns(bench, table));
         RETURN_IF_FAILED(addKeys(bench, table));
         RETURN_IF_FAILED(addTriggers(bench, table));
-        if (own.text(4) == "InnoDB")
-            RETURN_IF_FAILED(addReferrers(bench, table));
+        table.lacksReferrers = own.text(4) == "InnoDB";
+        if (table.lacksReferrers)
+            RETURN_IF_FAILED(addRights(bench, table));
         return table;
+    }
+
+    Result<> findReferrers(Workbench &bench, TableFacts &table) const override
+    {
+        const auto rows = bench.rows(fmt::format(
+            "SELECT k.CONSTRAINT_NAME, k.TABLE_SCHEMA, k.TABLE_NAME, COLUMN_NAME, "
+            "REFERENCED_COLUMN_NAME, DELETE_RULE, UPDATE_RULE, 1 "
+            "FROM information_schema.KEY_COLUMN_USAGE k JOIN "
+            "information_schema.REFERENTIAL_CONSTRAINTS r "
+            "ON BINARY r.CONSTRAINT_SCHEMA = k.TABLE_SCHEMA AND BINARY r.TABLE_NAME = k.TABLE_NAME "
+            "AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME "
+            "WHERE k.TABLE_SCHEMA NOT IN ({0}) AND r.CONSTRAINT_SCHEMA NOT IN ({0}) AND {1} "
+            "ORDER BY 2, 3, 1, ORDINAL_POSITION",
+            mySqlSystemSchemas,
+            isTable(bench, table.id, "BINARY REFERENCED_TABLE_SCHEMA",
+                    "BINARY k.REFERENCED_TABLE_NAME")));
+        RETURN_IF_FAILED(rows);
+        table.addReferrers(*rows);
+        return {};
     }
 
     // What a stored function says of itself is not enforced.
@@ -202,6 +222,7 @@ private:
                                + isTable(bench, table.id, "TABLE_SCHEMA")
                                + " ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX");
         RETURN_IF_FAILED(rows);
+        // InnoDB lets a foreign key refer to any index.
         for (const Row &row : *rows) {
             if (const auto column = table.column(row.text(2)))
                 table.columns[*column].mayBeReferredTo = true;
@@ -228,7 +249,7 @@ private:
         return {};
     }
 
-    Result<> addReferrers(Workbench &bench, TableFacts &table)
+    Result<> addRights(Workbench &bench, TableFacts &table)
     {
         RETURN_IF_FAILED(learnGrants(bench));
         table.mayDelete = isGranted("DELETE", table.id);
@@ -238,20 +259,6 @@ private:
                             "GRANT REFERENCES ON *.* would show them.",
                             table.title);
         }
-        const auto rows = bench.rows(fmt::format(
-            "SELECT k.CONSTRAINT_NAME, k.TABLE_SCHEMA, k.TABLE_NAME, COLUMN_NAME, "
-            "REFERENCED_COLUMN_NAME, DELETE_RULE, UPDATE_RULE, 1 "
-            "FROM information_schema.KEY_COLUMN_USAGE k JOIN "
-            "information_schema.REFERENTIAL_CONSTRAINTS r "
-            "ON BINARY r.CONSTRAINT_SCHEMA = k.TABLE_SCHEMA AND BINARY r.TABLE_NAME = k.TABLE_NAME "
-            "AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME "
-            "WHERE k.TABLE_SCHEMA NOT IN ({0}) AND r.CONSTRAINT_SCHEMA NOT IN ({0}) AND {1} "
-            "ORDER BY 2, 3, 1, ORDINAL_POSITION",
-            mySqlSystemSchemas,
-            isTable(bench, table.id, "BINARY REFERENCED_TABLE_SCHEMA",
-                    "BINARY k.REFERENCED_TABLE_NAME")));
-        RETURN_IF_FAILED(rows);
-        table.addReferrers(*rows);
         return {};
     }
 

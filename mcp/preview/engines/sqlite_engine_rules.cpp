@@ -96,9 +96,25 @@ public:
             table.triggers.push_back(sqliteTrigger(trigger.text(1), trigger.text(2)));
         if (table.whyOpaque.empty()) {
             RETURN_IF_FAILED(addColumnsAndKeys(bench, table, definition));
-            RETURN_IF_FAILED(addReferrers(bench, table));
+            table.lacksReferrers = true;
         }
         return table;
+    }
+
+    Result<> findReferrers(Workbench &bench, TableFacts &table) const override
+    {
+        // A key that names no columns refers to the primary key.
+        const auto rows = bench.rows(fmt::format(
+            "SELECT k.id, '', s.name, k.`from`, "
+            "coalesce(k.`to`, (SELECT name FROM pragma_table_info({0}) WHERE pk = k.seq + 1)), "
+            "k.on_delete, k.on_update, 1 FROM sqlite_schema s, pragma_foreign_key_list(s.name) k "
+            "WHERE s.type = 'table' AND s.sql LIKE '%references%' AND k.`table` = {0} COLLATE "
+            "NOCASE "
+            "ORDER BY s.name, k.id, k.seq",
+            bench.mark(table.id.name)));
+        RETURN_IF_FAILED(rows);
+        table.addReferrers(*rows);
+        return {};
     }
 
     Result<std::map<std::string, Stability>>
@@ -195,9 +211,15 @@ private:
                                             : ColumnFacts::Filling::Given,
                  .isNullable = !row.isTrue(2) && !isRowId,
                  .isTextual = affinity == "TEXT",
-                 .isListed = !row.isTrue(5)});
+                 .isListed = !row.isTrue(5),
+ .mayBeReferredTo = false});
         }
         table.addUniqueKeys(*keys);
+        // SQLite refuses a write that meets a foreign key to any other column.
+        for (const UniqueKey &unique : table.uniqueKeys) {
+            for (const size_t column : unique.columns)
+                table.columns[column].mayBeReferredTo = true;
+        }
         // It may hold NULLs here. A write that meets one is taken as having no key.
         if (keyHasIndex)
             table.key = table.uniqueKeys.front().columns;
@@ -206,22 +228,6 @@ private:
         else
             for (const size_t column : table.key)
                 table.rowIdentity.push_back(bench.names(table, {column}));
-        return {};
-    }
-
-    static Result<> addReferrers(Workbench &bench, TableFacts &table)
-    {
-        // A key that names no columns refers to the primary key.
-        const auto rows = bench.rows(fmt::format(
-            "SELECT k.id, '', s.name, k.`from`, "
-            "coalesce(k.`to`, (SELECT name FROM pragma_table_info({0}) WHERE pk = k.seq + 1)), "
-            "k.on_delete, k.on_update, 1 FROM sqlite_schema s, pragma_foreign_key_list(s.name) k "
-            "WHERE s.type = 'table' AND s.sql LIKE '%references%' AND k.`table` = {0} COLLATE "
-            "NOCASE "
-            "ORDER BY s.name, k.id, k.seq",
-            bench.mark(table.id.name)));
-        RETURN_IF_FAILED(rows);
-        table.addReferrers(*rows);
         return {};
     }
 };
