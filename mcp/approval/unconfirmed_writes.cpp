@@ -46,7 +46,7 @@ void UnconfirmedWrites::fillIn(const std::string &id, std::shared_ptr<const Prev
         write.decide({.kind = Decision::Kind::Approved,
                       .explanation = "Nobody was asked: write_confirmation is false.",
                       .takesAnyRows = true,
- .isUnconfirmed = true});
+                      .isUnconfirmed = true});
 }
 
 void UnconfirmedWrites::dismiss(const std::string &id)

@@ -56,8 +56,8 @@ Result<> checkLimitIsDecided(Workbench &bench, const TableFacts &table, const Se
 Result<bool> findsRowTwice(Workbench &bench, const TableFacts &table, const Selection &selection)
 {
     RETURN_IF_FAILED(requireIdentity(table, "the rows that its join finds"));
-    return bench.findsRow(fmt::format("{} GROUP BY {} HAVING count(*) > 1 LIMIT 1", selection.query("1"),
-                            identityOf(table, selection.alias)));
+    return bench.findsRow(fmt::format("{} GROUP BY {} HAVING count(*) > 1 LIMIT 1",
+                                      selection.query("1"), identityOf(table, selection.alias)));
 }
 
 // The same rows, each once, and with the other tables out of reach.

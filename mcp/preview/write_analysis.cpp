@@ -100,7 +100,8 @@ Result<> WriteAnalysis::findTarget(Workbench &bench)
         };
         if (!std::ranges::all_of(dml.assignments, isForIt))
             continue;
-        const Result<const TableFacts *> facts = bench.tableAlone({candidate.schema, candidate.name});
+        const Result<const TableFacts *> facts =
+            bench.tableAlone({candidate.schema, candidate.name});
         RETURN_IF_FAILED(facts);
         const Result<ColumnList> columns = (*facts)->columnsNamed(names);
         if (!columns && dml.tables.size() > 1)

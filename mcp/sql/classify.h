@@ -23,5 +23,4 @@ struct Classification {
 [[nodiscard]] Result<Classification> classifySqlite(const TokenList &tokens);
 [[nodiscard]] Result<Classification> classifyMySql(const TokenList &tokens);
 
-
 } // namespace countersign::sql

@@ -99,8 +99,7 @@ Result<> requireOneReading(std::span<const Token> tokens)
 {
     for (size_t i = 0; i < tokens.size(); ++i) {
         const Token &token = tokens[i];
-        const bool touchesNext =
-            i + 1 < tokens.size() && touches(token, tokens[i + 1]);
+        const bool touchesNext = i + 1 < tokens.size() && touches(token, tokens[i + 1]);
         if (const Advice advice = check(token, touchesNext ? tokens[i + 1] : Token())) {
             return fail(
                 Error::Code::Refused,

@@ -101,9 +101,10 @@ public:
 
     Result<bool> hasView(Workbench &bench, std::span<const std::string> names) const override
     {
-        return bench.findsRow(fmt::format("SELECT 1 FROM information_schema.TABLES WHERE TABLE_NAME IN ({}) "
-                                "AND TABLE_SCHEMA NOT IN ({}) AND TABLE_TYPE = 'VIEW' LIMIT 1",
-                                bench.marks(names), mySqlSystemSchemas));
+        return bench.findsRow(
+            fmt::format("SELECT 1 FROM information_schema.TABLES WHERE TABLE_NAME IN ({}) "
+                        "AND TABLE_SCHEMA NOT IN ({}) AND TABLE_TYPE = 'VIEW' LIMIT 1",
+                        bench.marks(names), mySqlSystemSchemas));
     }
 
     std::string exact(std::string reference, const ColumnFacts &column) const override

@@ -140,9 +140,10 @@ public:
 
     Result<bool> hasView(Workbench &bench, std::span<const std::string> names) const override
     {
-        return bench.findsRow(fmt::format("SELECT 1 FROM pg_catalog.pg_class WHERE relkind = 'v' AND "
-                                "oid >= 16384 AND relname IN ({}) LIMIT 1",
-                                bench.marks(names)));
+        return bench.findsRow(
+            fmt::format("SELECT 1 FROM pg_catalog.pg_class WHERE relkind = 'v' AND "
+                        "oid >= 16384 AND relname IN ({}) LIMIT 1",
+                        bench.marks(names)));
     }
 
     // Sessions pin standard_conforming_strings.

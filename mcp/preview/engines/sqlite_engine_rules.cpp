@@ -130,8 +130,8 @@ public:
     Result<bool> hasView(Workbench &bench, std::span<const std::string> names) const override
     {
         return bench.findsRow(fmt::format("SELECT 1 FROM sqlite_schema WHERE type = 'view' "
-                                "AND name COLLATE NOCASE IN ({})",
-                                bench.marks(names)));
+                                          "AND name COLLATE NOCASE IN ({})",
+                                          bench.marks(names)));
     }
 
     // RETURNING gives a whole REAL as an integer.
@@ -212,7 +212,7 @@ private:
                  .isNullable = !row.isTrue(2) && !isRowId,
                  .isTextual = affinity == "TEXT",
                  .isListed = !row.isTrue(5),
- .mayBeReferredTo = false});
+                 .mayBeReferredTo = false});
         }
         table.addUniqueKeys(*keys);
         // SQLite refuses a write that meets a foreign key to any other column.
