@@ -124,7 +124,7 @@ Finding checkSettings(const Home &home, const Result<Settings> &settings)
 Settings checkRights(Guard &guard, const Settings &settings, const CodeDigest &codeDigest,
                      Report &report)
 {
-    // With the guard off or sealed, this process reads no stored DSN.
+    // Unless the guard is on, this process reads no stored DSN.
     if (!guard.isOn())
         return settings;
     Review outcome = guard.apply(settings, codeDigest);

@@ -23,7 +23,8 @@ Finding checkKeychain(KeychainState state, bool isNeeded)
     case KeychainState::Unknown:
         break;
     }
-    return {Level::Failure, "Keychain", "It does not answer, so the app serves nothing.",
+    return {Level::Failure, "Keychain",
+            "It does not answer, so the app serves only what you confirm in its window.",
             "Look for a password prompt that is still open, or log out and in again."};
 }
 

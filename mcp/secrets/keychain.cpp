@@ -101,7 +101,7 @@ void Keychain::store(const std::string &key, const std::string &secret, const Do
 void Keychain::remove(const std::string &key, const Done &done)
 {
     const auto report = [done](Sighting seen) {
-        done(Entry{seen}.isMissing() ? Result<>() : fail(keychainProblem(seen.state)));
+        done(seen.isMissing() ? Result<>() : fail(keychainProblem(seen.state)));
     };
     look(key, [=, this](Sighting seen) {
         if (!seen.exists || seen.state != KeychainState::Available) {

@@ -24,11 +24,6 @@ public:
 
     struct Entry : Sighting {
         std::optional<std::string> secret;
-
-        [[nodiscard]] bool isMissing() const
-        {
-            return state == KeychainState::Available && !exists;
-        }
     };
     using OnEntry = std::function<void(const Entry &)>;
 

@@ -13,6 +13,8 @@ namespace countersign {
 struct Sighting {
     KeychainState state = KeychainState::Unknown;
     bool exists = false; // Some keychains hide their entries while they are locked.
+
+    [[nodiscard]] bool isMissing() const { return state == KeychainState::Available && !exists; }
 };
 
 // Never prompts. An empty `key` stands for any. `done` is dropped if `context` dies first.

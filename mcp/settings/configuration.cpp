@@ -64,7 +64,9 @@ void Configuration::recheck()
 
 bool Configuration::isWaitingForKeychain() const
 {
-    return m_state->view().phase == Guard::Phase::Sealed;
+    const Guard::Phase phase = m_state->view().phase;
+    return phase == Guard::Phase::Sealed
+           || (phase == Guard::Phase::Unanswered && !unconfirmed().empty());
 }
 
 std::vector<std::string> Configuration::confirmedByFirstDsn() const

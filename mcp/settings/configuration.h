@@ -47,8 +47,8 @@ public:
     void retryKeychain();
     // Reads the file and the extensions' code again. Call it before loading any such code.
     void recheck();
-    // Whether the keychain has yet to tell what was confirmed. Till then nothing is served, and
-    // edits fail.
+    // Whether the keychain has yet to tell what was confirmed. Till then nothing is served. If it
+    // stays silent, every right comes to be unconfirmed(), and confirming them ends the wait.
     [[nodiscard]] bool isWaitingForKeychain() const;
     // While no DSN is stored nothing needs confirming, and saving the first one confirms all that
     // is in effect. One sentence for each such right; empty once a DSN is stored.

@@ -207,7 +207,8 @@ void Configuration::State::removeConnection(const std::string &name, const Done 
 
 Result<> Configuration::State::mayDropDsn(const Result<std::string> &reading) const
 {
-    const bool cannotBeThere = m_guard.phase() != Guard::Phase::Stored;
+    const bool cannotBeThere =
+        m_guard.phase() == Guard::Phase::Off || m_guard.phase() == Guard::Phase::InMemory;
     if (reading || reading.error().code == Error::Code::NotFound || cannotBeThere)
         return {};
     return fail(reading.error());

@@ -92,11 +92,31 @@ void Configuration::State::noteKeychain(KeychainState state)
 // Notices a keychain that was unlocked or started since, and saves what could not be saved then.
 void Configuration::State::catchUp()
 {
+    if (isKeychainSilent())
+        return listenForKeychain();
     const bool isNeeded =
         m_guard.phase() == Guard::Phase::Sealed || hasKeychainConnection(m_view.written);
     const bool isMissed = isNeeded && m_view.keychain != KeychainState::Available;
-    if (m_queue.isIdle() && (isMissed || m_guard.isUnsaved()))
+    const bool hasJustAnswered = m_guard.phase() == Guard::Phase::Unanswered;
+    if (m_queue.isIdle() && (isMissed || hasJustAnswered || m_guard.isUnsaved()))
         askKeychain(Prompt::Never);
+}
+
+bool Configuration::State::isKeychainSilent() const
+{
+    return m_guard.phase() == Guard::Phase::Unanswered && m_view.keychain == KeychainState::Unknown;
+}
+
+// Outside the queue, where each wait for it would hold up the window's changes.
+void Configuration::State::listenForKeychain()
+{
+    if (std::exchange(m_isListening, true))
+        return;
+    m_dsns.lookForAny([this](Sighting) {
+        m_isListening = false;
+        if (!isKeychainSilent())
+            catchUp();
+    });
 }
 
 void Configuration::State::askKeychain(Prompt prompt)
@@ -107,6 +127,8 @@ void Configuration::State::askKeychain(Prompt prompt)
 StepQueue::Step Configuration::State::loadRecord(Prompt prompt)
 {
     return [this, prompt](const Done &next) {
+        if (isKeychainSilent())
+            return next({});
         m_guard.load(prompt, [this, next] {
             publish();
             m_guard.save([next] { next({}); });
@@ -134,7 +156,7 @@ Result<> Configuration::State::commit(const Settings &before, Settings after, Ri
     if (*saved != m_view.written)
         RETURN_IF_FAILED(saveSettings(m_home.settingsFile(), *saved));
     m_view.written = std::move(*saved);
-    if (m_guard.isOn()) {
+    if (m_guard.keepsRecord()) {
         confirmEdit(record, before, writtenRights());
         m_guard.record() = std::move(record);
     }
@@ -190,12 +212,19 @@ void Configuration::State::confirm(const std::vector<std::string> &shown, const 
 
 void Configuration::State::discardUnconfirmed(const Done &done)
 {
-    edit(
-        [this](Settings &settings) {
+    // Without the stored record, all that was ever confirmed would be discarded too.
+    const auto requireRecord = [this]() -> Result<> {
+        if (m_guard.phase() == Guard::Phase::Unanswered)
+            return fail(keychainProblem(KeychainState::Unknown));
+        return {};
+    };
+    const auto discard = [this] {
+        return commit([this](Settings &settings) {
             if (!m_view.unconfirmed.empty())
                 settings = withoutUnconfirmed(settings, m_guard.record(), m_codeDigest);
-        },
-        done);
+        });
+    };
+    run({StepQueue::immediate(requireRecord), StepQueue::immediate(discard)}, done);
 }
 
 } // namespace countersign

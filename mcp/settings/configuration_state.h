@@ -61,6 +61,8 @@ private:
     void announce();
     void noteKeychain(KeychainState state);
     void catchUp();
+    [[nodiscard]] bool isKeychainSilent() const;
+    void listenForKeychain();
 
     [[nodiscard]] Step loadRecord(Prompt prompt);
     // Reads the file again, and fails if it or the record cannot be used.
@@ -85,6 +87,7 @@ private:
     std::vector<std::string> m_newDsns;
     bool m_hasSoundFile = false;
     bool m_mayAnnounce = false;
+    bool m_isListening = false;
     // Calls from before it were admitted on rights that the stored record had no say in.
     Limits::Clock::time_point m_guardedSince;
     StepQueue m_queue;

@@ -26,7 +26,9 @@ void Guard::load(Prompt prompt, const Then &then)
             adopt(*entry.secret);
         } else if (entry.exists) {
             m_phase = isOn() ? m_phase : Phase::Sealed;
-        } else if (entry.state != KeychainState::Unknown) {
+        } else if (entry.state == KeychainState::Unknown) {
+            noteSilence();
+        } else {
             m_dsns.lookForAny([this, then](Sighting dsns) {
                 noteNoRecord(dsns);
                 then();
@@ -50,14 +52,25 @@ void Guard::noteNoRecord(Sighting dsns)
         adopt({});
     else if (dsns.exists && !isOn())
         m_phase = Phase::Sealed;
-    else if (dsns.state != KeychainState::Unknown && !isOn())
+    else if (dsns.state == KeychainState::Unknown)
+        noteSilence();
+    else if (!isOn())
         m_phase = Phase::Off;
+}
+
+// Not Off: the keychain may hold a record, and the file cannot be trusted to tell.
+void Guard::noteSilence()
+{
+    if (m_phase != Phase::Sealed)
+        return;
+    m_phase = Phase::Unanswered;
+    m_record = {};
 }
 
 void Guard::turnOn(const Rights &inEffect, bool isInMemory, const Keychain::Done &done)
 {
     const auto begin = [=, this](Phase phase) {
-        if (!isOn())
+        if (m_phase == Phase::Off)
             m_record = inEffect;
         m_phase = std::max(m_phase, phase);
         done({});
@@ -110,7 +123,7 @@ void Guard::turnOffIfNoDsnIsLeft(const Then &then)
         return;
     }
     m_dsns.lookForAny([this, then, turnOff](Sighting dsns) {
-        if (Keychain::Entry{dsns}.isMissing())
+        if (dsns.isMissing())
             m_keychain.remove(recordKey, turnOff);
         else
             then();
@@ -132,7 +145,7 @@ Review Guard::apply(const Settings &written, const CodeDigest &codeDigest)
 
 void Guard::confirmLastReview()
 {
-    if (isOn())
+    if (keepsRecord())
         confirmAll(m_record, m_wanted);
 }
 

@@ -12,16 +12,18 @@ public:
     using Then = std::function<void()>;
 
     enum class Phase {
-        Sealed,   // There may be a record, and it cannot be read: nothing is allowed.
-        Off,      // No DSN is within reach, so all is allowed.
-        InMemory, // It guards DSNs that are held for this run only.
-        Stored,   // The only phase in which a DSN may be read from the keychain.
+        Sealed,     // There may be a record, and it cannot be read: nothing is allowed.
+        Unanswered, // The keychain is silent: only what the person confirms meanwhile is allowed.
+        Off,        // No DSN is within reach, so all is allowed.
+        InMemory,   // It guards DSNs that are held for this run only.
+        Stored,     // The only phase in which a DSN may be read from the keychain.
     };
 
     Guard(const QString &homePath, DsnStore &dsns, Keychain::OnState onState);
 
     [[nodiscard]] Phase phase() const { return m_phase; }
     [[nodiscard]] bool isOn() const { return m_phase >= Phase::InMemory; }
+    [[nodiscard]] bool keepsRecord() const { return isOn() || m_phase == Phase::Unanswered; }
     [[nodiscard]] bool isUnsaved() const { return m_phase == Phase::Stored && m_record != m_saved; }
     [[nodiscard]] Rights &record() { return m_record; }
 
@@ -41,6 +43,7 @@ public:
 private:
     void adopt(const std::string &stored);
     void noteNoRecord(Sighting dsns);
+    void noteSilence();
 
     DsnStore &m_dsns;
     Keychain m_keychain;

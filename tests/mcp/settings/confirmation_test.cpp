@@ -343,6 +343,57 @@ private slots:
         waitFor([&] { return configuration.effective() == app.onDisk(); });
     }
 
+    void whileItStaysSilentOnlyWhatThePersonConfirmsIsServed()
+    {
+        ConfiguredHome app;
+        app.addAgentAndShop();
+        app.quit();
+        app.editFile(addIntruder);
+        const Settings written = app.onDisk();
+        m_keyring.setPaused(true);
+        auto resume = qScopeGuard([this] { m_keyring.setPaused(false); });
+        app.restart();
+        QVERIFY(app->isWaitingForKeychain());
+        QVERIFY(app->effective() == Settings());
+        QCOMPARE(app->unconfirmed().size(), 3U);
+        VERIFY_CONTAINS(app.discard(), "does not answer");
+        QVERIFY(app.onDisk() == written);
+
+        QCOMPARE(app.confirm(app->unconfirmed()), "");
+        QVERIFY(!app->isWaitingForKeychain());
+        QVERIFY(app->effective() == written);
+        VERIFY_CONTAINS(problemOf(app.lookUp("shop")), "does not answer");
+        VERIFY_CONTAINS(app.remove("shop"), "does not answer");
+        app.editOutside(letAgentWrite);
+        QCOMPARE(app->effective().clients.at(0).scopes, Names{"mcp:read"});
+
+        const Limits admittedWithoutTheRecord;
+        resume.dismiss();
+        m_keyring.setPaused(false);
+        waitFor([&] { return !app->effective().client("intruder"); });
+        VERIFY_CONTAINS(problemOf(app.lookUp("shop", admittedWithoutTheRecord)), "Call again");
+        QCOMPARE(app->unconfirmed().size(), 2U);
+        QVERIFY(app.lookUp("shop"));
+    }
+
+    void aHomeWithoutDsnsIsUsableWhileItStaysSilent()
+    {
+        m_keyring.setPaused(true);
+        auto resume = qScopeGuard([this] { m_keyring.setPaused(false); });
+        ConfiguredHome app;
+        QVERIFY(!app->isWaitingForKeychain());
+        QCOMPARE(app.edit([](Settings &s) { s.clients.push_back(clientNamed("agent")); }), "");
+        QCOMPARE(app.save({}, {.name = "shop"}, Dsn{.database = "/data/a.db"}, {"agent"}), "");
+        QVERIFY(app->effective() == app.onDisk());
+        app.editOutside(addIntruder);
+        QVERIFY(app->effective().client("agent") && !app->effective().client("intruder"));
+
+        resume.dismiss();
+        m_keyring.setPaused(false);
+        waitFor([&] { return app->effective() == app.onDisk(); });
+        QCOMPARE(m_keyring.keysOf(app.home.path()), QStringList());
+    }
+
     void keychainThatComesLaterBringsItsRecord_data()
     {
         QTest::addColumn<bool>("hasDsnInMemory");
