@@ -21,11 +21,11 @@ QStringList extensionFolders(const Home &home)
 std::optional<ExtensionKind> extensionKindOf(const QFileInfo &file)
 {
     const QString suffix = file.suffix().toLower();
-    if (file.isDir() ? QFile::exists(file.filePath() + "/__init__.py") : file.suffix() == "py")
+    if (file.isDir() ? QFile::exists(file.filePath() + "/__init__.py") : suffix == "py")
         return ExtensionKind::Python;
     if (file.isFile() && (suffix == "yaml" || suffix == "yml"))
         return ExtensionKind::Yaml;
-    return file.isFile() && QLibrary::isLibrary(file.fileName())
+    return file.isFile() && QLibrary::isLibrary(file.fileName().toLower())
                ? std::optional(ExtensionKind::Native)
                : std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include "extensions/host/exceptions.h"
 #include "extensions/host/extension_config.h"
+#include "extensions/host/file_names.h"
 #include "extensions/host/loading.h"
 #include "extensions/host/running_extension.h"
 #include "mcp/base/text.h"
@@ -112,6 +113,10 @@ void ExtensionHost::discover()
         const std::string module = file.baseName().toStdString();
         if (m_options.findsOnlyEnabled && !m_settings.extension(module))
             continue;
+        if (std::string problem = whyAmbiguous(file); !problem.empty()) {
+            found.push_back({.module = module, .name = module, .problem = std::move(problem)});
+            continue;
+        }
         std::string digest = codeDigestOf(file.absoluteFilePath());
         const ExtensionManifest *known =
             findModule(m_manifests, module, &ExtensionManifest::module);
@@ -123,8 +128,7 @@ void ExtensionHost::discover()
         if (!findModule(found, enabled.module, &ExtensionManifest::module)) {
             found.push_back({.module = enabled.module,
                              .name = enabled.module,
-                             .problem = fmt::format("There is no extension of this name in {}.",
-                                                    m_options.folders.front().toStdString())});
+                             .problem = whyNotFound(enabled.module, m_options.folders.front())});
         }
     }
     m_manifests = std::move(found);
@@ -160,12 +164,14 @@ void ExtensionHost::startMissing()
         const ExtensionManifest &manifest =
             *findModule(m_manifests, settings.module, &ExtensionManifest::module);
         const auto vetted = m_vetted.find(settings.module);
+        // One with a problem runs no code, and only fails.
+        const bool isUnvetted = vetted != m_vetted.end() && vetted->second != manifest.digest
+                                && manifest.problem.empty();
         // A plugin has one root object, so its next setup waits for its last teardown.
         if (findModule(m_running, settings.module, moduleOfRunning)
             || (manifest.kind == ExtensionKind::Native
                 && findModule(m_draining, settings.module, moduleOfRunning))
-            || std::ranges::count(m_failures, settings, &Failure::settings) > 0
-            || (vetted != m_vetted.end() && vetted->second != manifest.digest))
+            || std::ranges::count(m_failures, settings, &Failure::settings) > 0 || isUnvetted)
             continue;
         if (const Result<Running> started = catching([&] { return start(settings, manifest); }))
             m_running.push_back(*started);
@@ -254,7 +260,8 @@ ExtensionStatus ExtensionHost::statusOf(ExtensionManifest manifest)
                    return failed.settings.module;
                })) {
         status.state = State::Failed;
-        status.problem = failure->problem;
+        if (status.problem.empty())
+            status.problem = failure->problem;
     } else if (findModule(m_draining, module, moduleOfRunning)) {
         status.state = State::Stopping;
     }

@@ -41,10 +41,17 @@ def registered_names(nodes: list[ast.AST], kind: str) -> list[str]:
     return names
 
 
+def parse(file: Path) -> ast.Module:
+    source = file.read_bytes()
+    if b"\0" in source:  # As in UTF-16, where Python would speak only of null bytes.
+        raise ValueError(f"{file.name} is not saved as UTF-8.")
+    return ast.parse(source, file.name)
+
+
 def read_manifest(path: Path) -> dict[str, Any]:
     entry = path / "__init__.py" if path.is_dir() else path
     files = sorted(path.rglob("*.py")) if path.is_dir() else [path]
-    modules = {file: ast.parse(file.read_bytes(), file.name) for file in files}
+    modules = {file: parse(file) for file in files}
     nodes = [node for module in modules.values() for node in ast.walk(module)]
     writes = any(isinstance(node, ast.Attribute) and node.attr == "transaction" for node in nodes)
     return {

@@ -1,6 +1,7 @@
 """Runs one extension, for as long as Countersign holds the other end of the socket."""
 
 import asyncio
+import importlib.machinery
 import importlib.util
 import inspect
 import json
@@ -30,10 +31,12 @@ def load(path: Path) -> ModuleType:
     is_taken = path.stem in sys.stdlib_module_names or path.stem in sys.modules
     name = f"extension_{path.stem}" if is_taken else path.stem
     entry = path / "__init__.py" if path.is_dir() else path
-    spec = importlib.util.spec_from_file_location(name, entry)
-    assert spec and spec.loader
+    # Left to choose a loader, Python finds none for NAME.PY.
+    loader = importlib.machinery.SourceFileLoader(name, str(entry))
+    spec = importlib.util.spec_from_file_location(name, entry, loader=loader)
+    assert spec
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    loader.exec_module(module)
     return module
 
 
