@@ -1,6 +1,7 @@
 #include "app/command_line.h"
 #include "app/commands.h"
 #include "app/desktop_launch.h"
+#include "app/termination.h"
 #include "mcp/transport/bridge.h"
 #include "mcp/transport/relay.h"
 
@@ -13,7 +14,7 @@ namespace countersign {
 int runBridge(const Home &home)
 {
     std::signal(SIGPIPE, SIG_IGN);
-    const std::string token = qgetenv("COUNTERSIGN_TOKEN").trimmed().toStdString();
+    const std::string token = givenToken();
     Result<Descriptor> socket =
         token.empty() ? fail(Error::Code::Refused,
                              "COUNTERSIGN_TOKEN is not set. Create a token in Countersign.")
@@ -28,7 +29,7 @@ int runBridge(const Home &home)
           {.token = token,
            .connect = [&home] { return connectToLocalSocket(home.socketFile()); },
            .connectOrLaunch = [&home] { return connectOrLaunch(home); },
-           .onEnd = [] { QMetaObject::invokeMethod(qApp, "quit", Qt::QueuedConnection); }});
+           .onEnd = exitEventLoopSoon});
     return QCoreApplication::exec();
 }
 

@@ -1,10 +1,23 @@
 #include "app/command_line.h"
 
-#include "app/desktop_launch.h"
-
 #include <QCommandLineParser>
 
+#include <pwd.h>
+#include <unistd.h>
+
 namespace countersign {
+namespace {
+
+// Some clients start us without HOME, from which the default home and "~/" are found.
+void restoreUserFolder()
+{
+    if (!qEnvironmentVariableIsEmpty("HOME"))
+        return;
+    if (const passwd *user = ::getpwuid(::getuid()))
+        qputenv("HOME", user->pw_dir);
+}
+
+} // namespace
 
 Result<Home> processCommandLine(QCommandLineParser &parser)
 {
@@ -19,6 +32,11 @@ Result<Home> processCommandLine(QCommandLineParser &parser)
     parser.process(*QCoreApplication::instance());
     restoreUserFolder();
     return Home::open(parser.value("home"));
+}
+
+std::string givenToken()
+{
+    return qgetenv("COUNTERSIGN_TOKEN").trimmed().toStdString();
 }
 
 int reportFailure(const Error &error)

@@ -6,9 +6,6 @@
 #include <QSettings>
 #include <QThread>
 
-#include <pwd.h>
-#include <unistd.h>
-
 namespace countersign {
 namespace {
 
@@ -44,14 +41,6 @@ void rememberDesktopEnvironment(const Home &home)
         if (qEnvironmentVariableIsSet(name))
             remembered.setValue(name, qEnvironmentVariable(name));
     }
-}
-
-void restoreUserFolder()
-{
-    if (!qEnvironmentVariableIsEmpty("HOME"))
-        return;
-    if (const passwd *user = ::getpwuid(::getuid()))
-        qputenv("HOME", user->pw_dir);
 }
 
 Descriptor waitForServer(const Home &home, std::chrono::seconds patience)

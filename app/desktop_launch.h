@@ -11,9 +11,6 @@ namespace countersign {
 // note.
 void rememberDesktopEnvironment(const Home &home);
 
-// Some strip even HOME, from which the default home and "~/" are found.
-void restoreUserFolder();
-
 // Not valid if the home's server has not come to listen within `patience`.
 [[nodiscard]] Descriptor waitForServer(const Home &home, std::chrono::seconds patience);
 

@@ -1,3 +1,4 @@
+#include "app/command_line.h"
 #include "app/commands.h"
 #include "app/server_log.h"
 #include "app/termination.h"
@@ -40,15 +41,15 @@ Result<HttpSite> siteOf(const ServeOptions &options)
 }
 
 // For this run only: settings.json stays as it is. Returns the token if it had to make one up.
-Result<std::string> addDemo(Settings &settings, const Home &home, const std::string &givenToken)
+Result<std::string> addDemo(Settings &settings, const Home &home, const std::string &chosenToken)
 {
     RETURN_IF_FAILED(createDemoShop(home));
-    const std::string token = givenToken.empty() ? newToken() : givenToken;
+    const std::string token = chosenToken.empty() ? newToken() : chosenToken;
     settings.clients.push_back({.name = "(demo)",
                                 .tokenSha256 = sha256Hex(token),
                                 .scopes = {std::string(scope::read), std::string(scope::write)},
                                 .connections = {{addDemoConnection(settings, home)}}});
-    return givenToken.empty() ? token : std::string();
+    return chosenToken.empty() ? token : std::string();
 }
 
 void printLog(const std::string &module, std::string_view line)
@@ -123,7 +124,7 @@ Result<> serve(const Home &home, const ServeOptions &options)
                                               .takesDsnArguments = options.takesDsnArguments,
                                               .reportsHealth = true});
     RETURN_IF_FAILED(service);
-    const std::string token = qgetenv("COUNTERSIGN_TOKEN").trimmed().toStdString();
+    const std::string token = givenToken();
     const Result<std::string> demoToken =
         options.addsDemo ? addDemo(*settings, home, token) : std::string();
     RETURN_IF_FAILED(demoToken);
@@ -136,8 +137,7 @@ Result<> serve(const Home &home, const ServeOptions &options)
     // Before any extension runs, so that nothing that it prints is taken for a message.
     std::function<void()> startServing;
     if (options.usesStdio)
-        startServing = (*service)->takeStandardStreams(
-            token, [] { QMetaObject::invokeMethod(qApp, "quit", Qt::QueuedConnection); });
+        startServing = (*service)->takeStandardStreams(token, exitEventLoopSoon);
     ExtensionHost extensions(**service, {.folders = extensionFolders(home),
                                          .transport = options.usesStdio ? "stdio" : "http",
                                          .onLog = printLog,

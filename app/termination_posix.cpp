@@ -26,4 +26,9 @@ void exitEventLoopOnSignals()
         ::sigaction(signal, &action, nullptr);
 }
 
+void exitEventLoopSoon()
+{
+    QMetaObject::invokeMethod(qApp, "quit", Qt::QueuedConnection);
+}
+
 } // namespace countersign

@@ -29,6 +29,11 @@ const std::string &moduleOfRunning(const std::shared_ptr<RunningExtension> &runn
     return running->settings().module;
 }
 
+std::string providerName(size_t index)
+{
+    return fmt::format("provider {}", index + 1);
+}
+
 } // namespace
 
 ExtensionHost::ExtensionHost(Service &service, Options options)
@@ -208,15 +213,14 @@ void ExtensionHost::publishTools()
 
     std::vector<Provider> providers;
     for (const sdk::RegisteredProvider &compiledIn : sdk::registeredProviders()) {
-        providers.emplace_back(
-            [&, name = fmt::format("provider {}", providers.size() + 1)](Registry &registry) {
-                const auto running = std::make_shared<RunningExtension>(
-                    m_service, ExtensionSettings{.module = name, .scopes = compiledIn.scopes}, "",
-                    activityOf(name));
-                return catching([&] { compiledIn.run(running->registrations()); }).and_then([&] {
-                    return running->addTo(registry, hasSeveral);
-                });
+        providers.emplace_back([&, name = providerName(providers.size())](Registry &registry) {
+            const auto running = std::make_shared<RunningExtension>(
+                m_service, ExtensionSettings{.module = name, .scopes = compiledIn.scopes}, "",
+                activityOf(name));
+            return catching([&] { compiledIn.run(running->registrations()); }).and_then([&] {
+                return running->addTo(registry, hasSeveral);
             });
+        });
     }
     const size_t compiledInCount = providers.size();
     const std::vector<Running> candidates = m_running;
@@ -231,7 +235,7 @@ void ExtensionHost::publishTools()
         if (outcomes[i])
             continue;
         if (i < compiledInCount) {
-            const std::string name = fmt::format("provider {}", i + 1);
+            const std::string name = providerName(i);
             m_failedProviders.push_back({{.module = name, .name = name},
                                          State::Failed,
                                          outcomes[i].error().message,

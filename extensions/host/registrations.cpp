@@ -72,12 +72,17 @@ bool saysThatItWrites(const sdk::Tool &tool)
            || member(tool.annotations, "destructiveHint").is_boolean();
 }
 
+bool hasOwnConnectionArgument(const sdk::Tool &tool)
+{
+    return member(tool.inputSchema, "properties").contains("connection");
+}
+
 // Empty for the caller's only one.
 std::string connectionOf(const sdk::Tool &tool, const std::string &bound, const Json &arguments)
 {
-    const bool isOwnArgument = member(tool.inputSchema, "properties").contains("connection");
-    return bound.empty() && !isOwnArgument ? std::string(stringMember(arguments, "connection"))
-                                           : bound;
+    return bound.empty() && !hasOwnConnectionArgument(tool)
+               ? std::string(stringMember(arguments, "connection"))
+               : bound;
 }
 
 Result<Tool> served(const sdk::Tool &tool, const Surroundings &around)
@@ -115,8 +120,8 @@ Result<Tool> served(const sdk::Tool &tool, const Surroundings &around)
     made.call = [&tool, around, bound, outputSchema](
                     const CallContext &context, const Json &arguments, const Tool::Reply &reply) {
         const std::string named(stringMember(arguments, "connection"));
-        const bool isOwnArgument = member(tool.inputSchema, "properties").contains("connection");
-        if (!bound.empty() && !named.empty() && !isOwnArgument && !equalsIgnoringCase(named, bound))
+        if (!bound.empty() && !named.empty() && !hasOwnConnectionArgument(tool)
+            && !equalsIgnoringCase(named, bound))
             return reply(ToolResult::failure(
                 {Error::Code::Invalid,
                  "This tool has a connection of its own. Leave `connection` out."}));

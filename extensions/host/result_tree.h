@@ -5,7 +5,7 @@
 namespace countersign {
 
 // Only for text that ResultWriter made, which is compact and valid. Parsing that with the library
-// took half of all that an extension's call costs over a built-in tool's.
+// would be half of all that an extension's call costs over a built-in tool's.
 [[nodiscard]] Json resultTree(std::string_view text);
 
 } // namespace countersign

@@ -1,8 +1,11 @@
 #include "extensions/yaml/toolbox_file.h"
 
+#include "extensions/yaml/replaced_matches.h"
 #include "mcp/base/text.h"
+#include "mcp/base/text_file.h"
 
 #include <QRegularExpression>
+#include <countersign/database.h>
 
 namespace countersign {
 namespace {
@@ -35,6 +38,22 @@ void addNested(std::vector<ToolboxEntry> &entries, const YamlNode &document, int
 }
 
 } // namespace
+
+std::optional<std::string> environmentVariable(const std::string &name)
+{
+    return qEnvironmentVariableIsSet(name.c_str())
+               ? std::optional(qgetenv(name.c_str()).toStdString())
+               : std::nullopt;
+}
+
+QString readYamlText(const QString &path)
+{
+    const Result<QString> text = readTextFile(path);
+    if (!text)
+        throw sdk::Error(fmt::format("The file cannot be read: {}.", text.error().message));
+    // YAML takes a lone CR for a line break, and yaml-cpp does not.
+    return QString(*text).replace(QRegularExpression("\r(?!\n)"), "\n");
+}
 
 std::vector<ToolboxEntry> readToolboxEntries(const QString &text,
                                              const YamlNode::Variables &variables)
@@ -73,15 +92,8 @@ std::string fillTemplate(const std::string &text,
                          const std::function<std::string(const std::string &)> &valueOf)
 {
     static const QRegularExpression field(R"(\{\{\s*(?:array\s+)?\.(\w+)\s*\}\})");
-    const QString source = QString::fromStdString(text);
-    std::string filled;
-    qsizetype copied = 0;
-    for (const QRegularExpressionMatch &match : field.globalMatch(source)) {
-        filled += source.mid(copied, match.capturedStart() - copied).toStdString()
-                  + valueOf(match.captured(1).toStdString());
-        copied = match.capturedEnd();
-    }
-    return filled + source.mid(copied).toStdString();
+    return replacedMatches(QString::fromStdString(text), field,
+                           [&valueOf](const QString &name) { return valueOf(name.toStdString()); });
 }
 
 } // namespace countersign

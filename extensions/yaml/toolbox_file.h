@@ -16,6 +16,11 @@ struct ToolboxEntry {
     int endLine = 0;
 };
 
+// Nothing if it is not set.
+[[nodiscard]] std::optional<std::string> environmentVariable(const std::string &name);
+// Throws if it cannot be read.
+[[nodiscard]] QString readYamlText(const QString &path);
+
 [[nodiscard]] std::vector<ToolboxEntry> readToolboxEntries(const QString &text,
                                                            const YamlNode::Variables &variables);
 

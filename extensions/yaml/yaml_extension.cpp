@@ -2,6 +2,7 @@
 
 #include "extensions/host/discovery.h"
 #include "extensions/host/exceptions.h"
+#include "extensions/yaml/yaml_prompt.h"
 #include "extensions/yaml/yaml_tool.h"
 #include "mcp/base/text.h"
 #include "mcp/database/dsn_syntax.h"

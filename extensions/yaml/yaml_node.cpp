@@ -1,8 +1,8 @@
 #include "extensions/yaml/yaml_node.h"
 
 #include "extensions/host/exceptions.h"
+#include "extensions/yaml/replaced_matches.h"
 #include "mcp/base/text.h"
-#include "mcp/base/text_file.h"
 
 #include <QRegularExpression>
 #include <yaml-cpp/yaml.h>
@@ -16,38 +16,27 @@ namespace {
 constexpr size_t maxNodes = 200'000;
 
 // ${…} is not valid inside {…} or […], so each is set aside, behind private-use characters.
-QString withVariablesSetAside(const QString &text, QStringList &references)
+std::string withVariablesSetAside(const QString &text, QStringList &references)
 {
     static const QRegularExpression reference(R"(\$\{(\w+(?::[^}\n]*)?)\})");
-    QString result;
-    qsizetype copied = 0;
-    for (const QRegularExpressionMatch &match : reference.globalMatch(text)) {
-        result += text.mid(copied, match.capturedStart() - copied)
-                  + QString("\uE000%1\uE001").arg(references.size());
-        references.append(match.captured(1));
-        copied = match.capturedEnd();
-    }
-    return result + text.mid(copied);
+    return replacedMatches(text, reference, [&references](const QString &inside) {
+        references.append(inside);
+        return QString("\uE000%1\uE001").arg(references.size() - 1).toStdString();
+    });
 }
 
 std::string withVariables(const std::string &text, const QStringList &references,
                           const YamlNode::Variables &variables)
 {
     static const QRegularExpression marker("\uE000(\\d+)\uE001");
-    const QString marked = QString::fromStdString(text);
-    std::string result;
-    qsizetype copied = 0;
-    for (const QRegularExpressionMatch &match : marker.globalMatch(marked)) {
-        const QString reference = references.value(match.captured(1).toInt());
+    return replacedMatches(QString::fromStdString(text), marker, [&](const QString &number) {
+        const QString reference = references.value(number.toInt());
         const std::string name = reference.section(':', 0, 0).toStdString();
         const std::optional<std::string> value = variables(name);
         if (!value && !reference.contains(':'))
             throw sdk::Error(fmt::format("the variable {} is not set.", name));
-        result += marked.mid(copied, match.capturedStart() - copied).toStdString()
-                  + value.value_or(reference.section(':', 1).toStdString());
-        copied = match.capturedEnd();
-    }
-    return result + marked.mid(copied).toStdString();
+        return value.value_or(reference.section(':', 1).toStdString());
+    });
 }
 
 // The parser may stumble a line after the character, which looks like a space in any editor.
@@ -117,7 +106,7 @@ private:
 std::vector<YamlNode> YamlNode::parseDocuments(const QString &text, const Variables &variables)
 {
     QStringList references;
-    const std::string marked = withVariablesSetAside(text, references).toStdString();
+    const std::string marked = withVariablesSetAside(text, references);
     Builder builder([references, variables](const std::string &value) {
         return withVariables(value, references, variables);
     });
@@ -201,22 +190,6 @@ std::string YamlNode::atLine(std::string_view message) const
 void YamlNode::reject(std::string_view why) const
 {
     throw sdk::Error(atLine(why));
-}
-
-std::optional<std::string> environmentVariable(const std::string &name)
-{
-    return qEnvironmentVariableIsSet(name.c_str())
-               ? std::optional(qgetenv(name.c_str()).toStdString())
-               : std::nullopt;
-}
-
-QString readYamlText(const QString &path)
-{
-    const Result<QString> text = readTextFile(path);
-    if (!text)
-        throw sdk::Error(fmt::format("The file cannot be read: {}.", text.error().message));
-    // YAML takes a lone CR for a line break, and yaml-cpp does not.
-    return QString(*text).replace(QRegularExpression("\r(?!\n)"), "\n");
 }
 
 } // namespace countersign

@@ -52,9 +52,4 @@ private:
     std::shared_ptr<const Expand> m_expand;
 };
 
-// Nothing if it is not set.
-[[nodiscard]] std::optional<std::string> environmentVariable(const std::string &name);
-// Throws if it cannot be read.
-[[nodiscard]] QString readYamlText(const QString &path);
-
 } // namespace countersign

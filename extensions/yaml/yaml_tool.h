@@ -9,8 +9,7 @@ namespace countersign {
 // Why we cannot offer it, with its line; empty if we can.
 [[nodiscard]] std::string whyUnsupported(const ToolboxEntry &tool);
 
-// Each throws what is wrong with the entry.
+// Throws what is wrong with the entry.
 [[nodiscard]] sdk::Tool makeYamlTool(const ToolboxEntry &entry);
-[[nodiscard]] sdk::Prompt makeYamlPrompt(const ToolboxEntry &entry);
 
 } // namespace countersign

@@ -1,9 +1,9 @@
 #include "mcp/doctor/doctor.h"
 
-#include "mcp/base/text.h"
 #include "mcp/doctor/checks.h"
 #include "mcp/settings/dsn_source.h"
 #include "mcp/settings/guard.h"
+#include "mcp/settings/settings_edits.h"
 #include "mcp/settings/settings_file.h"
 
 #include <QEventLoop>
@@ -142,8 +142,7 @@ Settings checkRights(Guard &guard, const Settings &settings, const CodeDigest &c
 std::vector<std::string> rolesOn(const std::string &connection,
                                  const std::optional<OAuthSettings> &oauth)
 {
-    const auto isNamed = std::bind_front(equalsIgnoringCase, connection);
-    if (oauth && oauth->impersonates && std::ranges::any_of(oauth->connections, isNamed))
+    if (oauth && oauth->impersonates && holdsName(oauth->connections, connection))
         return oauth->allowedRoles;
     return {};
 }

@@ -2,7 +2,7 @@
 
 #include "mcp/base/json.h"
 #include "mcp/base/text.h"
-#include "mcp/settings/oauth_json.h"
+#include "mcp/settings/secure_url.h"
 
 #include <QDeadlineTimer>
 #include <QEventLoop>

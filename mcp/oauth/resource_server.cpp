@@ -3,7 +3,7 @@
 #include "mcp/base/crypto.h"
 #include "mcp/base/text.h"
 #include "mcp/oauth/access_token.h"
-#include "mcp/settings/oauth_json.h"
+#include "mcp/settings/secure_url.h"
 
 namespace countersign {
 namespace {

@@ -34,7 +34,7 @@ public:
     void readPrevious(const Done &next)
     {
         const bool staysPut = !m_newDsn && !isRenamed() && m_edit.connection.isInKeychain();
-        if (!m_wasStored || staysPut) {
+        if (!m_wasInKeychain || staysPut) {
             next({});
             return;
         }
@@ -77,7 +77,7 @@ public:
             }
             m_state.m_guard.turnOn(m_inEffect, m_state.m_dsns.isInMemory(name()),
                                    [this, next](const Result<> &isOn) {
-                                       m_isStored = true;
+                                       m_hasStoredNewDsn = true;
                                        m_outcome = isOn;
                                        next({});
                                    });
@@ -88,7 +88,7 @@ public:
     {
         if (m_outcome)
             m_outcome = commit();
-        if (m_outcome || !m_isStored) {
+        if (m_outcome || !m_hasStoredNewDsn) {
             next(m_outcome);
             return;
         }
@@ -131,8 +131,8 @@ private:
         if (isRenamed() && settings.connection(name()))
             return fail(Error::Code::Invalid,
                         "There is a connection \"{}\" already. Choose another name.", name());
-        m_wasStored = previous && previous->isInKeychain();
-        if (m_edit.connection.isInKeychain() && !m_newDsn && !m_wasStored)
+        m_wasInKeychain = previous && previous->isInKeychain();
+        if (m_edit.connection.isInKeychain() && !m_newDsn && !m_wasInKeychain)
             return fail(Error::Code::Invalid, "Enter the DSN of \"{}\".", name());
         return {};
     }
@@ -157,8 +157,8 @@ private:
     std::optional<std::string> m_newDsn;
     std::optional<std::string> m_previousDsn;
     std::optional<std::string> m_overwrittenDsn;
-    bool m_wasStored = false;
-    bool m_isStored = false;
+    bool m_wasInKeychain = false;
+    bool m_hasStoredNewDsn = false;
     Result<> m_outcome;
 };
 

@@ -10,7 +10,7 @@ namespace countersign {
 // Leaves out what has its default value, but for a connection's mode and environment.
 [[nodiscard]] std::string settingsToJson(const Settings &settings);
 
-// For connections and clients.
+// For connections, clients and extensions.
 [[nodiscard]] Result<> checkName(std::string_view name);
 
 } // namespace countersign
