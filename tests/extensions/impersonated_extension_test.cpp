@@ -1,7 +1,6 @@
 #include "tests/extensions/extension_fixture.h"
-#include "tests/mcp/oauth/mock_provider.cpp" // NOLINT(bugprone-suspicious-include): only mcp-tests has it.
-#include "tests/mcp/oauth/signed_in_users.h"
 #include "tests/support/role_database.h"
+#include "tests/support/signed_in_users.h"
 
 #include <countersign/providers.h>
 

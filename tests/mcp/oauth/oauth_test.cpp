@@ -1,134 +1,29 @@
-#include "mcp/access/client_directory.h"
-#include "mcp/base/crypto.h"
 #include "mcp/base/text.h"
-#include "mcp/doctor/checks.h"
-#include "mcp/oauth/resource_server.h"
-#include "tests/mcp/oauth/mock_provider.h"
+#include "tests/mcp/oauth/oauth_rig.h"
 #include "tests/support/sqlite_database.h"
 #include "tests/support/test_server.h"
-
-#include <QSslConfiguration>
-
-#include <future>
 
 namespace countersign::testing {
 
 // Declared first, since moc loses its way in raw strings.
-class OAuthTest : public QObject {
+class OAuthTest : public OAuthRig {
     Q_OBJECT
 
-    // `changes` is a JSON merge patch.
-    [[nodiscard]] Json claims(const Json &changes = Json::object()) const;
-    [[nodiscard]] std::string token(const Json &changes = Json::object()) const;
-    [[nodiscard]] Admission admit(const std::string &token) const;
-    [[nodiscard]] ResourceServer serverWith(const KeyCache::Times &times) const;
-
-    std::optional<ProviderKey> m_rsa;
-    std::optional<ProviderKey> m_curve;
-    std::unique_ptr<MockProvider> m_provider;
-    Settings m_settings;
-    std::unique_ptr<ClientDirectory> m_clients;
-
 private slots:
-    void initTestCase();
-    void init();
+    void initTestCase() { makeKeys(); }
+    void init() { startProvider(); }
     void takesEachAlgorithm();
     void judgesClaims_data();
     void judgesClaims();
     void refusesWhatTheProviderDidNotSign();
-    void leavesOutKeysThatAreUnfit();
     void readsScopes();
     void resolvesTheRole_data();
     void resolvesTheRole();
     void aRefreshedTokenIsTheSameCaller();
     void whatATokenStartedOutlastsItButNotTheSettings();
-    void followsARotation();
-    void unknownKeysCauseNoFloodOfFetches();
-    void ridesOutAnOutage();
-    void aSilentProviderHoldsUpOnlyTokensThatNeedIt();
-    void namesWhatIsWrongWithTheProvider();
-    void verifiesTheProvidersCertificate();
     void describesItselfAndChallenges();
     void servesOverHttp();
 };
-
-namespace {
-
-using namespace std::chrono_literals;
-
-constexpr const char *resourceUrl = "https://db.example/mcp";
-
-// The provider answers from this thread, so whatever waits for it runs on another.
-template <typename Work>
-auto whileServing(const Work &work)
-{
-    auto result = std::async(std::launch::async, work);
-    while (result.wait_for(1ms) != std::future_status::ready)
-        QCoreApplication::processEvents();
-    return result.get();
-}
-
-std::string verdictOf(const ResourceServer &server, const std::string &token)
-{
-    return problemOf(whileServing([&] { return server.verify(token); }));
-}
-
-std::string verdictOf(const Admission &admission)
-{
-    return admission ? ""
-                     : fmt::format("{} {}", admission.error().status, admission.error().message);
-}
-
-long long secondsFromNow(int seconds)
-{
-    return currentInstant().time_since_epoch().count() + seconds;
-}
-
-} // namespace
-
-Json OAuthTest::claims(const Json &changes) const
-{
-    Json all{{"iss", m_provider->issuer}, {"aud", resourceUrl},  {"sub", "ann"},
-             {"client_id", "editor"},     {"scope", "mcp:read"}, {"exp", secondsFromNow(3600)}};
-    all.merge_patch(changes);
-    return all;
-}
-
-std::string OAuthTest::token(const Json &changes) const
-{
-    return m_rsa->sign("RS256", claims(changes));
-}
-
-Admission OAuthTest::admit(const std::string &token) const
-{
-    return whileServing([&] { return m_clients->admit(token); });
-}
-
-ResourceServer OAuthTest::serverWith(const KeyCache::Times &times) const
-{
-    return {m_settings, std::make_shared<KeyCache>(m_provider->issuer, times)};
-}
-
-void OAuthTest::initTestCase()
-{
-    m_rsa.emplace("rsa", "2048");
-    m_curve.emplace("curve", "P-256");
-}
-
-void OAuthTest::init()
-{
-    m_provider = std::make_unique<MockProvider>();
-    m_provider->publish({m_rsa->jwk, m_curve->jwk});
-    m_settings = {.connections = {{.name = "shop", .dsnEnv = "A", .mode = QueryMode::ReadWrite},
-                                  {.name = "payroll", .dsnEnv = "B"}},
-                  .clients = {{.name = "ci", .tokenSha256 = sha256Hex("ci")}},
-                  .oauth = OAuthSettings{.issuer = m_provider->issuer,
-                                         .resource = resourceUrl,
-                                         .connections = {"SHOP"},
-                                         .impersonates = false}};
-    m_clients = std::make_unique<ClientDirectory>();
-    m_clients->apply(m_settings);
-}
 
 void OAuthTest::takesEachAlgorithm()
 {
@@ -137,8 +32,10 @@ void OAuthTest::takesEachAlgorithm()
     m_provider->publish({m_rsa->jwk, m_curve->jwk, p384.jwk, p521.jwk});
     for (const std::string &signedToken :
          {token(), m_rsa->sign("RS384", claims()),
-          m_rsa->sign("RS512", claims(), {{"kid", nullptr}}), m_curve->sign("ES256", claims()),
-          p384.sign("ES384", claims()), p521.sign("ES512", claims())}) {
+          m_rsa->sign("RS512", claims(), {{"kid", nullptr}}), m_rsa->sign("PS256", claims()),
+          m_rsa->sign("PS384", claims()), m_rsa->sign("PS512", claims()),
+          m_curve->sign("ES256", claims()), p384.sign("ES384", claims()),
+          p521.sign("ES512", claims())}) {
         const Admission caller = admit(signedToken);
         QCOMPARE(verdictOf(caller), "");
         QCOMPARE((*caller)->name, "oauth:ann via editor");
@@ -221,24 +118,6 @@ void OAuthTest::refusesWhatTheProviderDidNotSign()
         VERIFY_CONTAINS(verdict, problem);
     }
     QCOMPARE(verdictOf(admit(good)), "");
-}
-
-void OAuthTest::leavesOutKeysThatAreUnfit()
-{
-    const std::string signedToken = token();
-    for (const Json &change : {Json{{"use", "enc"}}, Json{{"key_ops", Json::array({"encrypt"})}},
-                               Json{{"alg", "RS512"}}, Json{{"e", "AQ"}}, Json{{"n", 5}}}) {
-        Json jwk = m_rsa->jwk;
-        jwk.merge_patch(change);
-        m_provider->publish(
-            {jwk, 7, {{"kty", "EC"}, {"crv", "P-256"}}, {{"kty", "oct"}, {"k", "AQAB"}}});
-        VERIFY_CONTAINS(verdictOf(serverWith({}), signedToken), "not signed by");
-    }
-    const ProviderKey weak("weak", "1024");
-    m_provider->publish({weak.jwk});
-    VERIFY_CONTAINS(verdictOf(serverWith({}), weak.sign("RS256", claims())), "not signed by");
-    VERIFY_CONTAINS(whileServing([&] { return checkOAuthProvider(*m_settings.oauth); }).text,
-                    "no key");
 }
 
 void OAuthTest::readsScopes()
@@ -325,128 +204,6 @@ void OAuthTest::whatATokenStartedOutlastsItButNotTheSettings()
     QCOMPARE(verdictOf(admit(token({{"aud", "other"}}))), "");
     m_clients->apply({});
     QVERIFY(!m_clients->refresh(*caller));
-}
-
-void OAuthTest::followsARotation()
-{
-    const std::string old = token();
-    const std::string next = m_curve->sign("ES256", claims());
-    m_provider->publish({m_rsa->jwk});
-    const ResourceServer onDemand = serverWith({.betweenFetches = 0s});
-    const ResourceServer inTime = serverWith({.fresh = 0s, .betweenFetches = 0s});
-    QCOMPARE(verdictOf(onDemand, old), "");
-    QCOMPARE(verdictOf(inTime, old), "");
-
-    m_provider->publish({m_curve->jwk});
-
-    QCOMPARE(verdictOf(onDemand, next), "");
-    VERIFY_CONTAINS(verdictOf(onDemand, old), "not signed by");
-    QTRY_VERIFY_WITH_TIMEOUT(verdictOf(inTime, old).starts_with("The token is not signed"), 60'000);
-}
-
-void OAuthTest::unknownKeysCauseNoFloodOfFetches()
-{
-    const std::string unknown = m_rsa->sign("RS256", claims(), {{"kid", "other"}});
-    const ResourceServer server = serverWith({.betweenFetches = 1h});
-    std::atomic<int> refused = 0;
-    whileServing([&] {
-        std::vector<std::jthread> callers(16);
-        for (std::jthread &caller : callers) {
-            caller = std::jthread([&] {
-                for (int call = 0; call < 20; ++call)
-                    refused +=
-                        problemOf(server.verify(unknown)).starts_with("The token is not signed")
-                            ? 1
-                            : 0;
-            });
-        }
-    });
-    QCOMPARE(refused.load(), 320);
-    QCOMPARE(m_provider->keyFetches, 1);
-}
-
-void OAuthTest::ridesOutAnOutage()
-{
-    const std::string good = token();
-    const ResourceServer patient = serverWith({.fresh = 0s, .stale = 0s, .betweenFetches = 0s});
-    const ResourceServer strict =
-        serverWith({.fresh = 0s, .stale = 0s, .usable = 0s, .betweenFetches = 0s});
-    QCOMPARE(verdictOf(patient, good), "");
-    QCOMPARE(verdictOf(strict, good), "");
-
-    m_provider->metadata().status = 500;
-
-    QCOMPARE(verdictOf(patient, good), "");
-    QCOMPARE(verdictOf(patient, token({{"sub", "bob"}})), "");
-    VERIFY_CONTAINS(verdictOf(strict, good), "status 500");
-    const Admission unjudged = admit(good);
-    VERIFY_CONTAINS(verdictOf(unjudged), "503 ");
-    QCOMPARE(unjudged.error().challenge, "");
-    m_provider->metadata().status = 200;
-    QCOMPARE(verdictOf(strict, good), "");
-}
-
-void OAuthTest::aSilentProviderHoldsUpOnlyTokensThatNeedIt()
-{
-    const std::string good = token();
-    // Were a call, or the end of the test, to wait for the provider, it would wait for an hour.
-    const ResourceServer server = serverWith({.fresh = 0s, .betweenFetches = 0s, .patience = 1h});
-    QCOMPARE(verdictOf(server, good), "");
-    m_provider->metadata().status = 0;
-    const int requestsBefore = m_provider->requests;
-
-    QCOMPARE(verdictOf(server, good), "");
-    QTRY_VERIFY_WITH_TIMEOUT(m_provider->requests > requestsBefore, 60'000);
-    QCOMPARE(verdictOf(server, token({{"sub", "bob"}})), "");
-    VERIFY_CONTAINS(verdictOf(serverWith({.patience = 100ms}), good), "did not answer in time");
-}
-
-void OAuthTest::namesWhatIsWrongWithTheProvider()
-{
-    MockProvider &provider = *m_provider;
-    const auto sound = provider.answers;
-    const auto findingAfter = [&](const std::string &path, const MockProvider::Answer &answer) {
-        provider.answers = sound;
-        provider.answers[path] = answer;
-        return whileServing([&] { return checkOAuthProvider(*m_settings.oauth); }).text;
-    };
-    const std::string metadata = "/realm/.well-known/openid-configuration";
-    VERIFY_CONTAINS(findingAfter("/", {}), "signing keys: 2");
-    VERIFY_CONTAINS(findingAfter(metadata, {Json{{"issuer", provider.issuer + "/"}}.dump()}),
-                    "/realm/\", and the settings say");
-    VERIFY_CONTAINS(
-        findingAfter(metadata,
-                     {Json{{"issuer", provider.issuer}, {"jwks_uri", "file:///keys"}}.dump()}),
-        "jwks_uri");
-    VERIFY_CONTAINS(findingAfter("/keys", {"", 302, provider.origin + metadata}), "status 302");
-    VERIFY_CONTAINS(findingAfter("/keys", {"<html>"}), "not a set of");
-    VERIFY_CONTAINS(findingAfter("/keys", {std::string(5 << 20, ' ')}), "larger than 1 MiB");
-
-    provider.answers = {{"/.well-known/oauth-authorization-server/realm", sound.at(metadata)},
-                        {"/keys", sound.at("/keys")}};
-    QCOMPARE(verdictOf(admit(token())), "");
-}
-
-void OAuthTest::verifiesTheProvidersCertificate()
-{
-    const CertificateAuthority authority;
-    MockProvider secure(authority.issue("127.0.0.1"));
-    const MockProvider misnamed(authority.issue("other.example"));
-    secure.publish({m_rsa->jwk});
-    const auto problemWith = [](const MockProvider &provider) {
-        return problemOf(whileServing([&] { return fetchSigningKeys(provider.issuer, 60s); }));
-    };
-    VERIFY_CONTAINS(problemWith(secure), "SSL handshake failed");
-
-    QSslConfiguration trusting = QSslConfiguration::defaultConfiguration();
-    trusting.addCaCertificates(authority.caFile());
-    QSslConfiguration::setDefaultConfiguration(trusting);
-
-    QCOMPARE(problemWith(secure), "");
-    VERIFY_CONTAINS(problemWith(misnamed), "SSL handshake failed");
-    secure.metadata() = {
-        Json{{"issuer", secure.issuer}, {"jwks_uri", m_provider->origin + "/keys"}}.dump()};
-    VERIFY_CONTAINS(problemWith(secure), "jwks_uri is not an https");
 }
 
 void OAuthTest::describesItselfAndChallenges()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/mcp/oauth/mock_provider.h"
+#include "tests/support/mock_provider.h"
 #include "tests/support/test_server.h"
 
 namespace countersign::testing {

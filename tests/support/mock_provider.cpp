@@ -1,4 +1,4 @@
-#include "tests/mcp/oauth/mock_provider.h"
+#include "tests/support/mock_provider.h"
 
 #include <QProcess>
 #include <QSslKey>
@@ -51,11 +51,14 @@ std::string ProviderKey::sign(const std::string &algorithm, const Json &claims,
     const std::string signedPart = toBase64Url(header.dump()) + "." + toBase64Url(claims.dump());
     return signedPart + "."
            + runNode(
-               "const [, jwk, bits, text] = process.argv;"
+               "const [, jwk, alg, text] = process.argv;"
+               "const bits = alg.slice(2);"
                "const key = {key: JSON.parse(jwk), format: 'jwk', dsaEncoding: 'ieee-p1363'};"
+               "const padding = require('crypto').constants.RSA_PKCS1_PSS_PADDING;"
+               "if (alg.startsWith('PS')) Object.assign(key, {padding, saltLength: bits / 8});"
                "const signature = require('crypto').sign('sha' + bits, Buffer.from(text), key);"
                "console.log(signature.toString('base64url'));",
-               {qt(m_privateJwk), qt(algorithm.substr(2)), qt(signedPart)});
+               {qt(m_privateJwk), qt(algorithm), qt(signedPart)});
 }
 
 std::string toBase64Url(const std::string &bytes)
