@@ -1,11 +1,15 @@
 #include "mcp/base/text.h"
+#include "mcp/database/dsn.h"
 #include "mcp/server/demo.h"
 #include "mcp/settings/settings_json.h"
 #include "tests/end_to_end/agent.h"
+#include "tests/support/certificates.h"
+#include "tests/support/form_client.h"
 #include "tests/support/mariadb_server.h"
 #include "tests/support/postgresql_server.h"
+#include "tests/support/sqlite_database.h"
 
-#include <QDir>
+#include <QDirIterator>
 #include <QRegularExpression>
 
 namespace countersign::testing {
@@ -33,7 +37,12 @@ class ManualTest : public QObject {
 
     static QStringList examplesIn(const QString &page, const QString &language)
     {
-        return capturesIn(page, "(?ms)^```" + language + "\n(.*?)^```");
+        QStringList examples;
+        for (const QString &block : capturesIn(page, "(?ms)^ *```(.*?)^ *```")) {
+            if (block.startsWith(language + "\n"))
+                examples << block.mid(language.size() + 1);
+        }
+        return examples;
     }
 
     static void addExamples(const QString &language, const QStringList &exceptIn = {})
@@ -66,9 +75,76 @@ private slots:
     void hasNoExampleOfAKindThatIsNotRun()
     {
         for (const QString &page : pages()) {
-            for (const QString &language : capturesIn(page, "(?m)^```(\\S+)"))
+            for (const QString &language : capturesIn(page, "(?m)^ *```(\\S+)"))
                 QVERIFY2(QStringList({"json", "sh", "sql"}).contains(language), qPrintable(page));
         }
+    }
+
+    // An example that names no language is a list of DSNs, but for the form.
+    void dsnsParse_data() { addExamples("", {"docs/standalone.md"}); }
+
+    void dsnsParse()
+    {
+        QFETCH(QString, example);
+        for (const QString &dsn : example.trimmed().split('\n'))
+            QCOMPARE(problemOf(parseDsn(dsn.toStdString())), "");
+    }
+
+    void dsnsInTheTextParse()
+    {
+        const QStringList dsns =
+            capturesIn("docs/dsn.md", "`(\\w+://[^`…]+|odbc:[^`]+|host=[^`]+)`");
+        QVERIFY(!dsns.isEmpty());
+        for (const QString &dsn : dsns)
+            QVERIFY2(parseDsn(dsn.toStdString()).has_value(), qPrintable(dsn));
+    }
+
+    // The manual's settings and its command, on loopback, give the form that it shows.
+    void theStandaloneServerRunsAsShown()
+    {
+        SqliteDatabase database;
+        database.run("CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT);"
+                     "INSERT INTO people VALUES (7, 'Ana'), (8, 'Bo')");
+        const CertificateAuthority authority;
+        const auto [certificate, key] = authority.issue("127.0.0.1");
+        const QTemporaryDir home;
+        writeFile(home.filePath("settings.json"), examplesIn("docs/settings.md", "json")
+                                                      .value(0)
+                                                      .replace("\"staging\"", "\"production\"")
+                                                      .replace("\"ci\"", "\"agent\"")
+                                                      .toUtf8());
+        qputenv("SHOP_DSN", database.dsn().c_str());
+        qputenv("CI_TOKEN", "secret");
+        qputenv("NODE_EXTRA_CA_CERTS", authority.caFile().toUtf8());
+        const auto restore = qScopeGuard([] { qunsetenv("NODE_EXTRA_CA_CERTS"); });
+        const int port = freePort();
+        const QString address = QString("127.0.0.1:%1").arg(port);
+        QStringList words = examplesIn("docs/standalone.md", "sh").value(0).trimmed().split(' ');
+        const qsizetype listen = words.indexOf("--listen");
+        QVERIFY(listen > 0 && listen + 1 < words.size());
+        words[listen + 1] = address;
+        words.replaceInStrings("chain.pem", certificate).replaceInStrings("key.pem", key);
+        ServerProcess server(program(words.front()), words.mid(1) << "--home" << home.path(),
+                             home.filePath("log"), SIGTERM, RunAs::Ourselves);
+        server.waitUntilListening(port);
+        Agent agent("modern", {"https://" + address + "/mcp"}, "secret", Agent::Forms::Shows);
+
+        const std::string write = agent.startTool(
+            "execute_write_query",
+            {{"query", "UPDATE people SET name = ? WHERE id = 7"}, {"params", {"Anna"}}});
+
+        QCOMPARE(
+            QStringList(qt(agent.fillForm(acceptedForm({{"approve", true}}))).trimmed() + "\n"),
+            examplesIn("docs/standalone.md", ""));
+        QCOMPARE(agent.reply(write).status(), "committed");
+    }
+
+    void theResultShownIsARealOne()
+    {
+        const PostgreSqlServer database;
+        const TestServer server(database.dsn());
+        QCOMPARE(qt(server.query("SELECT 7::int8 AS id, 19.90 AS total").text),
+                 examplesIn("docs/tools.md", "json").value(0).section('\n', 0, 0));
     }
 
     void jsonParsesAndSettingsAreSound_data() { addExamples("json"); }
@@ -139,7 +215,7 @@ private slots:
         QCOMPARE(write.reply().status(), "committed");
     }
 
-    // Running them would build, or serve a network. Their programs must know each word.
+    // Running them all would build and install. Their programs must know each word.
     void commandsAndOptionsExist()
     {
         const auto helpOf = [](const QString &path) {
@@ -155,6 +231,30 @@ private slots:
                 for (const QString &word : line.split(' ').filter(QRegularExpression("^[a-z-]+$")))
                     VERIFY_CONTAINS(ofServer, word.toStdString());
             }
+        }
+    }
+
+    // These take hours. The tests must know their names, variables and options.
+    void theLongRunsExist()
+    {
+        QByteArray sources;
+        for (QDirIterator files(testFile(""), {"*.cpp", "*.py"}, QDir::Files,
+                                QDirIterator::Subdirectories);
+             files.hasNext();)
+            sources += readFile(files.next());
+        const QRegularExpression longRun("-tests |/fuzzer |dev faults ");
+        const QRegularExpression name("\\b(?!QTEST)[A-Z_]+(?==)|\\w+_test|--[a-z-]+");
+        QStringList names;
+        for (const QString &page : pages()) {
+            const QString lines =
+                examplesIn(page, "sh").join("").split('\n').filter(longRun).join(' ');
+            for (const QRegularExpressionMatch &match : name.globalMatch(lines))
+                names << match.captured();
+        }
+        QVERIFY(!names.isEmpty());
+        for (const QString &word : names) {
+            const QString quoted = '"' + word + (word.endsWith("_test") ? ".moc\"" : "\"");
+            QVERIFY2(sources.contains(quoted.toUtf8()), qPrintable(word));
         }
     }
 
