@@ -29,6 +29,20 @@ const std::string &moduleOfRunning(const std::shared_ptr<RunningExtension> &runn
     return running->settings().module;
 }
 
+// What is bound to one of these exists for no client, so nobody else would hear of it.
+void noteMissingConnections(ExtensionManifest &manifest, RunningExtension &running,
+                            const Settings &settings)
+{
+    std::set<std::string> names = running.registrations().connections();
+    names.insert(running.settings().connection);
+    for (const std::string &name : names) {
+        if (!name.empty() && !settings.connection(name))
+            manifest.notes.push_back(fmt::format(
+                "No connection \"{}\" is served, so what is bound to it is offered to nobody.",
+                abbreviated(name)));
+    }
+}
+
 std::string providerName(size_t index)
 {
     return fmt::format("provider {}", index + 1);
@@ -257,6 +271,7 @@ ExtensionStatus ExtensionHost::statusOf(ExtensionManifest manifest)
     if (const Running *running = findModule(m_running, module, moduleOfRunning)) {
         status.state = State::Running;
         (*running)->registrations().listIn(manifest);
+        noteMissingConnections(manifest, **running, m_settings);
         if ((*running)->digest() != manifest.digest)
             manifest.notes.emplace_back(
                 "Its file has changed. Restart Countersign to use the new one.");

@@ -236,6 +236,14 @@ Result<> Registrations::replay(Registry &registry, const Surroundings &surroundi
     return {};
 }
 
+std::set<std::string> Registrations::connections() const
+{
+    std::set<std::string> names;
+    std::ranges::transform(m_tools, std::inserter(names, names.end()), &sdk::Tool::connection);
+    names.erase("");
+    return names;
+}
+
 void Registrations::listIn(ExtensionManifest &manifest) const
 {
     manifest.tools.clear();

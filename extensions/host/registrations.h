@@ -5,6 +5,8 @@
 
 #include <countersign/server.h>
 
+#include <set>
+
 namespace countersign {
 
 // What an extension registered, kept to be replayed into each server that is built.
@@ -26,6 +28,8 @@ public:
     void addPrompt(sdk::Prompt prompt) override;
 
     [[nodiscard]] Result<> replay(Registry &registry, const Surroundings &surroundings) const;
+    // Those that single tools are bound to.
+    [[nodiscard]] std::set<std::string> connections() const;
     // In place of what the file only claims.
     void listIn(ExtensionManifest &manifest) const;
 

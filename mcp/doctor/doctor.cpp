@@ -139,6 +139,25 @@ Settings checkRights(Guard &guard, const Settings &settings, const CodeDigest &c
     return std::move(outcome.allowed);
 }
 
+void checkLists(const Settings &settings, Report &report)
+{
+    const auto check = [&](const std::string &owner, const std::vector<std::string> &names) {
+        for (const std::string &name : names) {
+            if (!settings.connection(name))
+                report.add({Level::Warning, "Clients",
+                            fmt::format("{} is given the connection \"{}\", which does not exist.",
+                                        owner, name),
+                            "Spell it as under connections, or take it off the list."});
+        }
+    };
+    for (const ClientSettings &client : settings.clients) {
+        if (client.connections)
+            check('"' + client.name + '"', *client.connections);
+    }
+    if (settings.oauth)
+        check("OAuth", settings.oauth->connections);
+}
+
 std::vector<std::string> rolesOn(const std::string &connection,
                                  const std::optional<OAuthSettings> &oauth)
 {
@@ -211,6 +230,7 @@ int runDoctor(const Home &home, const CodeDigest &codeDigest, std::ostream &out)
                             "Give it a later expiry, or revoke it."});
             }
         }
+        checkLists(*settings, report);
         if (allowed.oauth)
             report.add(checkOAuthProvider(*allowed.oauth));
         checkConnections(*settings, allowed, keychain, report);

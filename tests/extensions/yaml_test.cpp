@@ -196,6 +196,21 @@ private slots:
         VERIFY_CONTAINS(load(text), problem.toStdString());
     }
 
+    void saysWhichConnectionIsMissing()
+    {
+        const auto notes = [this] { return joined(m_it->statusOf("mine").manifest.notes); };
+        QCOMPARE(load(tool("SELECT 1").replace("source: db", "source: shop")), "");
+        QVERIFY(m_it->listingOf("run").is_null());
+        VERIFY_CONTAINS(notes(), "No connection \"shop\"");
+
+        m_it->server.addConnection("Shop", m_it->database.dsn());
+        m_it->apply();
+        QCOMPARE(notes(), "");
+        m_it->server.settings.extensions.front().connection = "crm";
+        m_it->apply();
+        VERIFY_CONTAINS(notes(), "No connection \"crm\"");
+    }
+
     void checksScopesAndTheEngine()
     {
         QCOMPARE(load(tool("SELECT 1", "scopesRequired: [team:sales]")), "");

@@ -159,6 +159,19 @@ private slots:
         VERIFY_CONTAINS(diagnose(app).text, "The variable UNSET");
     }
 
+    void misspeltConnectionInAList()
+    {
+        const ConfiguredHome app;
+        app.editFile([](Settings &settings) {
+            useAnyPort(settings);
+            settings.connections = {{.name = "shop", .dsnEnv = "UNSET"}};
+            settings.clients = {clientNamed("ci", {"SHOP", "shopp"})};
+        });
+        const std::string text = diagnose(app).text;
+        VERIFY_CONTAINS(text, "\"ci\" is given the connection \"shopp\", which does not exist");
+        VERIFY_CONTAINS(text, "1 warning.");
+    }
+
     void homeThatOthersCanEnter()
     {
         const ConfiguredHome app;
