@@ -18,14 +18,23 @@ class ElicitationTest : public QObject {
     std::unique_ptr<TestServer> m_server;
     FormClient m_client{};
     // What the tool "ask" puts before the person.
-    ApprovalRequest m_request;
-    Preview m_preview;
+    struct Asked {
+        ApprovalRequest request;
+        Preview preview;
+    } m_asked;
+    std::recursive_mutex m_mutex;
     const Json m_ask{{"name", "ask"}};
     const Json m_yes = acceptedForm({{"approve", true}});
 
+    // Locked while the pointer lives, since the server's threads read it.
+    std::shared_ptr<Asked> asked()
+    {
+        return {std::make_shared<std::scoped_lock<std::recursive_mutex>>(m_mutex), &m_asked};
+    }
+
     void ask(const CallContext &call, const Tool::Reply &reply)
     {
-        ApprovalRequest request = m_request;
+        ApprovalRequest request = asked()->request;
         const std::string id = request.id = ApprovalQueue::newId();
         request.deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
         request.calls = std::make_shared<WaitingCalls>();
@@ -37,7 +46,7 @@ class ElicitationTest : public QObject {
                                         {"any", decision.takesAnyRows}}
                                        .dump()));
         });
-        queue.fillIn(id, std::make_shared<const Preview>(m_preview));
+        queue.fillIn(id, std::make_shared<const Preview>(asked()->preview));
     }
 
     void serveWith(Approver &approver)
@@ -75,21 +84,21 @@ private slots:
         m_server = std::make_unique<TestServer>(m_database.dsn());
         m_server->addClient("blind", {"mcp:write"});
         serveWith(m_person);
-        m_request = {.client = "agent",
-                     .tool = "execute_write_query",
-                     .target = {"shop"},
-                     .description = "Fix a typo",
-                     .statements = {{"UPDATE people\nSET name = ?", {std::string("Anna")}}},
-                     .awaitsPreview = true};
+        asked()->request = {.client = "agent",
+                            .tool = "execute_write_query",
+                            .target = {"shop"},
+                            .description = "Fix a typo",
+                            .statements = {{"UPDATE people\nSET name = ?", {std::string("Anna")}}},
+                            .awaitsPreview = true};
         const Preview::Row row{
             {{{Number, "7"}, {Text, "Ana"}, {Null}}, {{Number, "7"}, {Text, "Anna"}, {Null}}}};
-        m_preview = {.headline = "Updates 3 rows in people",
-                     .sections = {{.headline = "Updates 3 rows in people",
-                                   .columns = {{"id", true}, {"name"}, {"note"}},
-                                   .sample = {row},
-                                   .rowCount = 3}},
-                     .warnings = {"Every row changes."},
-                     .undo = Preview::Undo::Possible};
+        asked()->preview = {.headline = "Updates 3 rows in people",
+                            .sections = {{.headline = "Updates 3 rows in people",
+                                          .columns = {{"id", true}, {"name"}, {"note"}},
+                                          .sample = {row},
+                                          .rowCount = 3}},
+                            .warnings = {"Every row changes."},
+                            .undo = Preview::Undo::Possible};
     }
 
     void cleanup() { m_server.reset(); }
@@ -113,7 +122,7 @@ private slots:
     void showsOtherRowsWholeAndSaysWhatIsCut()
     {
         const Data values{{SetAtCommit}, {Text, std::string(201, 'x')}, {Binary, "AB"}};
-        m_preview.sections[0].sample = {{{values, {}}}, {{{}, values}}, {{values, values}}};
+        asked()->preview.sections[0].sample = {{{values, {}}}, {{{}, values}}, {{values, values}}};
         const std::string text = message();
         for (const char *verb : {"delete", "insert", "-"})
             VERIFY_CONTAINS(text, fmt::format("  {} id = (set at commit), name = '{}' (cut), "
@@ -124,12 +133,12 @@ private slots:
     void letsNoOutsideTextPassForItsOwn()
     {
         const std::string forged = "x\nForged\rForged\u2028Forged\x1b[2J";
-        m_request.description = forged;
-        m_request.details = {{forged, forged}};
-        m_request.statements = {{forged, {forged}}};
-        m_preview.headline = m_preview.warnings[0] = forged;
-        m_preview.sections[0].columns[1].name = forged;
-        m_preview.sections[0].sample[0].after[1].text = forged;
+        asked()->request.description = forged;
+        asked()->request.details = {{forged, forged}};
+        asked()->request.statements = {{forged, {forged}}};
+        asked()->preview.headline = asked()->preview.warnings[0] = forged;
+        asked()->preview.sections[0].columns[1].name = forged;
+        asked()->preview.sections[0].sample[0].after[1].text = forged;
 
         const QString text = qt(message());
 
@@ -140,9 +149,9 @@ private slots:
 
     void sendsNoRowsToACallerThatMayNotRead()
     {
-        m_preview.difference = m_preview.sections[0];
-        m_preview.sections.push_back({.whyUnavailable = "Ana is no integer."});
-        m_request.statements = {{"DELETE FROM people"}};
+        asked()->preview.difference = asked()->preview.sections[0];
+        asked()->preview.sections.push_back({.whyUnavailable = "Ana is no integer."});
+        asked()->request.statements = {{"DELETE FROM people"}};
         m_client.token = "blind";
 
         const std::string text = message();
@@ -164,7 +173,7 @@ private slots:
 
     void hasTheNameTyped()
     {
-        m_preview.nameToType = "people";
+        asked()->preview.nameToType = "people";
         QCOMPARE(answer(m_yes).status(), "denied");
         QCOMPARE(answer(acceptedForm({{"approve", true}, {"name", "People"}})).status(), "denied");
         QCOMPARE(answer(acceptedForm({{"approve", true}, {"name", "people"}})).status(),
@@ -177,9 +186,9 @@ private slots:
         QVERIFY(!qt(formIn(m_client.call(m_ask)).dump()).contains("any_rows"));
         QCOMPARE(answer(any).json.at("any"), Json(false));
 
-        m_preview.offersAnyRows = true;
-        m_preview.difference = m_preview.sections[0];
-        m_preview.difference->sample[0].remark = "now matches";
+        asked()->preview.offersAnyRows = true;
+        asked()->preview.difference = asked()->preview.sections[0];
+        asked()->preview.difference->sample[0].remark = "now matches";
 
         VERIFY_CONTAINS(message(), "'Anna' [now matches]");
         QCOMPARE(answer(any).json.at("any"), Json(true));
@@ -188,7 +197,7 @@ private slots:
 
     void doesNotAskAboutWhatIsRefused()
     {
-        m_preview.isRefused = true;
+        asked()->preview.isRefused = true;
         VERIFY_CONTAINS(ToolReply::of(m_client.call(m_ask)).error(), "cannot be approved");
     }
 
@@ -208,16 +217,16 @@ private slots:
                  "committed");
         QCOMPARE(m_database.run("SELECT n FROM t"), "1");
 
-        const ApprovalRequest passing = m_request;
+        const ApprovalRequest passing = asked()->request;
         QCOMPARE(m_server->call("ask").status(), "approved");
-        m_request.tool = "a_yaml_tool";
+        asked()->request.tool = "a_yaml_tool";
         QCOMPARE(m_server->call("ask").status(), "denied");
-        m_request = passing;
-        m_request.extension = "orders";
+        asked()->request = passing;
+        asked()->request.extension = "orders";
         QCOMPARE(m_server->call("ask").status(), "denied");
         for (const char *admin : {"DROP TABLE t", "VACUUM", "CREATE TABLE u (n)"}) {
-            m_request = passing;
-            m_request.statements = {{admin}};
+            asked()->request = passing;
+            asked()->request.statements = {{admin}};
             QCOMPARE(m_server->call("ask").status(), "denied");
         }
         QCOMPARE(answer(m_yes).status(), "approved");
