@@ -177,8 +177,9 @@ Result<Forecast> forecastOf(Workbench &bench, const sql::Admitted &statement,
     forecast.ownCount = 0;
     forecast.cascades = {};
     if (const WriteAnalysis *write = forecast.write.get()) {
-        if (std::string warning = possibleCascadesWarning(*write->table, write->events());
-            !warning.empty())
+        Events events = write->events();
+        events.deletes |= !write->table->whyConflictsOpaque.empty(); // A row may replace others.
+        if (std::string warning = possibleCascadesWarning(*write->table, events); !warning.empty())
             forecast.warnings.insert(forecast.warnings.begin(), std::move(warning));
     }
     if (!forecast.waitsForEarlier)

@@ -156,9 +156,10 @@ private:
                 m_dml.obstacle =
                     fmt::format("With {}, the outcome depends on the order of the rows.",
                                 uppered(modifier.text));
-            else
-                m_dml.onConflict =
-                    modifier.isWord("ignore") ? Dml::OnConflict::Ignore : Dml::OnConflict::Replace;
+            if (modifier.isWord("replace"))
+                m_dml.onConflict = Dml::OnConflict::Replace;
+            else if (m_dml.kind == Dml::Kind::Insert)
+                m_dml.onConflict = Dml::OnConflict::Ignore;
         }
     }
 
