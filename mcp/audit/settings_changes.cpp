@@ -27,26 +27,80 @@ std::set<std::string> keysOfBoth(const Json &before, const Json &after)
     return keys;
 }
 
+// Those of hidden keys stand inside a sentence.
+std::string_view settingTitle(std::string_view key)
+{
+    constexpr std::pair<std::string_view, std::string_view> titles[] = {
+        {"approval_timeout_seconds", "Seconds until a request expires"},
+        {"approval_wait_seconds", "Seconds until a write is pending"},
+        {"audit_retention_days", "Days that the log keeps"},
+        {"config", "config"},
+        {"connection", "Connection"},
+        {"connections", "Connections"},
+        {"dsn", "DSN in settings.json"},
+        {"dsn_env", "DSN from the variable"},
+        {"environment", "Environment"},
+        {"expires", "Expires"},
+        {"max_connections", "Queries at once"},
+        {"max_result_bytes", "Bytes in a result"},
+        {"max_rows", "Rows in a result"},
+        {"oauth", "OAuth"},
+        {"port", "Port"},
+        {"query_mode", "Access"},
+        {"query_timeout_seconds", "Seconds for a query"},
+        {"scopes", "Scopes"},
+        {"token_env", "Token from the variable"},
+        {"token_sha256", "token"},
+        {"write_confirmation", "Writes need confirmation"}};
+    const auto *found =
+        std::ranges::find(titles, key, [](const auto &title) { return title.first; });
+    return found == std::end(titles) ? key : found->second;
+}
+
+std::string settingText(const Json &value)
+{
+    if (value.is_null())
+        return "its default";
+    if (value.is_array()) {
+        std::vector<std::string> items;
+        std::ranges::transform(value, std::back_inserter(items), settingText);
+        return items.empty() ? "none" : joined(items);
+    }
+    const std::string json = toJsonText(value);
+    // Quotes stay where a text could pass for more than one value.
+    const bool isPlain =
+        value.is_string() && json != R"("none")" && json.find_first_of(" ,\\") == std::string::npos;
+    return isPlain ? value.get<std::string>() : json;
+}
+
+// A sentence for each key that differs.
 std::vector<std::string> differences(const Json &before, const Json &after)
 {
-    const auto shown = [](const Json &value) {
-        return value.is_null() ? "its default" : toJsonText(value);
-    };
-    std::vector<std::string> phrases;
+    const bool isWhole = before.is_null() || after.is_null();
+    std::vector<std::string> sentences;
     for (const std::string &key : keysOfBoth(before, after)) {
         const Json &old = member(before, key);
         const Json &now = member(after, key);
+        const std::string_view title = settingTitle(key);
         if (old == now)
             continue;
-        if (before.is_null() || after.is_null())
-            phrases.push_back(isHiddenKey(key) ? key
-                                               : key + " " + shown(old.is_null() ? now : old));
-        else if (isHiddenKey(key))
-            phrases.push_back("another " + key);
+        if (isHiddenKey(key))
+            sentences.push_back(fmt::format("{} {}.",
+                                            isWhole         ? "With a"
+                                            : now.is_null() ? "No"
+                                                            : "Another",
+                                            title));
+        else if (isWhole)
+            sentences.push_back(
+                fmt::format("{}: {}.", title, settingText(old.is_null() ? now : old)));
         else
-            phrases.push_back(fmt::format("{} from {} to {}", key, shown(old), shown(now)));
+            sentences.push_back(
+                fmt::format("{}: {} → {}.", title, settingText(old), settingText(now)));
     }
-    return phrases;
+    // Rights first, since a list shows only the start.
+    std::ranges::stable_partition(
+        sentences, [](const std::string &sentence) { return contains(sentence, ':'); });
+    return sentences;
 }
 
 } // namespace
@@ -94,14 +148,16 @@ std::vector<AuditEntry> changesBetween(std::string_view outlineBefore,
                          .connection = key.starts_with("connection ") ? name : "",
                          .tool = "settings",
                          .statements = "[]"};
-        std::vector<std::string> phrases = differences(old, now);
+        std::vector<std::string> sentences = differences(old, now);
         if (!old.is_null() && !now.is_null() && contains(newDsns, entry.connection))
-            phrases.emplace_back("another DSN in the keychain");
-        if (!phrases.empty()) {
-            const char *outcome = old.is_null() ? "added" : now.is_null() ? "removed" : "changed";
-            changes.push_back(
-                entry.ended(outcome, fmt::format("The {}: {}.", key, joined(phrases, "; "))));
-        }
+            sentences.emplace_back("Another DSN in the keychain.");
+        if (sentences.empty())
+            continue;
+        const std::string_view verb = old.is_null()   ? "Added"
+                                      : now.is_null() ? "Removed"
+                                                      : "Changed";
+        changes.push_back(entry.ended(
+            lowered(verb), fmt::format("{} the {}. {}", verb, key, joined(sentences, " "))));
     }
     return changes;
 }

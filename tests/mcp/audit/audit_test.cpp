@@ -198,23 +198,24 @@ private slots:
         Settings &settings = server.settings;
         settings.connections.front().mode = QueryMode::Admin;
         settings.clients.front().tokenSha256 = sha256Hex("new token");
+        settings.connections.push_back({.name = "new"});
         settings.extensions.push_back({.module = "orders", .config = R"({"key":"hunter2"})"});
         server.apply();
         server.apply();
-        settings.extensions.front().scopes.emplace_back("db:write");
+        settings.extensions.front().scopes.emplace_back("a, b");
         settings.clients.clear();
         settings.auditRetentionDays = 1;
         server.service->apply(settings, {"db"});
 
         QCOMPARE(changesIn(server.stopAndReadAuditLog()),
-                 "changed: The client agent: another token_sha256.\n"
-                 "changed: The connection db: query_mode from \"read-write\" to \"admin\".\n"
-                 "added: The extension orders: config; scopes [\"db:read\"].\n"
-                 "removed: The client agent: scopes [\"mcp:read\",\"mcp:write\"]; token_sha256.\n"
-                 "changed: The connection db: another DSN in the keychain.\n"
-                 "changed: The extension orders: scopes from [\"db:read\"] to "
-                 "[\"db:read\",\"db:write\"].\n"
-                 "changed: The settings: audit_retention_days from its default to 1.\n");
+                 "changed: Changed the client agent. Another token.\n"
+                 "changed: Changed the connection db. Access: read-write → admin.\n"
+                 "added: Added the connection new. Environment: production. Access: read-only.\n"
+                 "added: Added the extension orders. Scopes: db:read. With a config.\n"
+                 "removed: Removed the client agent. Scopes: mcp:read, mcp:write. With a token.\n"
+                 "changed: Changed the connection db. Another DSN in the keychain.\n"
+                 "changed: Changed the extension orders. Scopes: db:read → db:read, \"a, b\".\n"
+                 "changed: Changed the settings. Days that the log keeps: its default → 1.\n");
         const QByteArray file = readFile(server.home.auditFile());
         QVERIFY(file.contains("orders"));
         QVERIFY(!file.contains("hunter2") && !file.contains(sha256Hex("new token").c_str()));
@@ -231,8 +232,8 @@ private slots:
         server.apply();
 
         QCOMPARE(changesIn(server.stopAndReadAuditLog()),
-                 "changed: The client agent: scopes from [\"mcp:read\",\"mcp:write\"] to "
-                 "[\"mcp:admin\"]. Noticed at the start.\n");
+                 "changed: Changed the client agent. Scopes: mcp:read, mcp:write → mcp:admin. "
+                 "Noticed at the start.\n");
     }
 
     void leavesANewerStoreAlone()
