@@ -161,6 +161,10 @@ private slots:
         QTRY_COMPARE(cell(2, Column::Outcome), "Undone");
         QCOMPARE(cell(2, Column::Undo), "");
         QVERIFY(lines().startsWith("Committed: Undo of w_"));
+
+        press(window(), "Start");
+        press(window(), "Activity");
+        QVERIFY(!visibleText(window()).contains("The write is undone."));
     }
 
     void showsAnAllowanceUntilItIsRevoked()

@@ -143,6 +143,8 @@ private slots:
         press(window(), "New extension");
         named<QComboBox>(window(), "Kind")->setCurrentIndex(1);
         press(window(), "Create");
+        VERIFY_SHOWS(window(), "extensions/my_tools.yaml is in place");
+        QTRY_VERIFY(card("my_tools")->y() < card("Database health")->y());
         press(window(), "Enable my_tools");
         press(window(), "Enable");
 

@@ -11,6 +11,7 @@ void WindowFixture::open(const QByteArray &settings, bool addsDemo)
     m_state = std::make_unique<ui::AppState>(must(Home::open(m_folder->path())));
     must(m_state->start(addsDemo));
     m_window = std::make_unique<ui::MainWindow>(*m_state);
+    m_window->resize(1240, 780);
     m_window->show();
     m_window->activateWindow();
     QTRY_VERIFY(m_state->http().port != 0 || !m_state->http().problem.empty());

@@ -3,7 +3,8 @@
 #include "mcp/undo/undo_store.h"
 #include "ui/activity/activity_table.h"
 #include "ui/activity/detail_pane.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/page.h"
 
 #include <QGuiApplication>
 #include <QScrollBar>

@@ -72,6 +72,10 @@ QVariant ActivityModel::data(const QModelIndex &index, int role) const
     const Row &row = m_rows.at(index.row());
     if (role == toneRole)
         return int(outcomeTone(row.activity.outcome));
+    // The main chain has writes, and changes, which are told in words.
+    const bool isChange = row.activity.chain == Chain::Main && row.activity.writeId.empty();
+    if (role == Qt::FontRole && index.column() == What && !isChange)
+        return codeFont();
     return role == Qt::DisplayRole ? cellText(row, index.column()) : QVariant();
 }
 

@@ -9,6 +9,8 @@
 #include "ui/activity/filter_bar.h"
 #include "ui/activity/wording.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/page.h"
+#include "ui/widgets/phrases.h"
 
 #include <QFileDialog>
 #include <QMenu>
@@ -67,6 +69,9 @@ private:
     {
         m_state.service().audit().setListener({});
         m_following.stop();
+        // Later, "The write is undone." would seem to speak of another write.
+        if (!m_errand.isBusy())
+            m_notice->clear();
     }
 
     void resizeEvent(QResizeEvent *) override

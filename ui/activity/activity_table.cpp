@@ -1,9 +1,11 @@
 #include "ui/activity/activity_table.h"
 
 #include "ui/activity/activity_model.h"
+#include "ui/widgets/keyboard.h"
 #include "ui/widgets/pill.h"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QStyledItemDelegate>
 
@@ -29,7 +31,8 @@ public:
         if (column == ActivityModel::Outcome && tone != Tone::Neutral) {
             paintPill(*painter, room, text, tone);
         } else {
-            painter->setFont(column == ActivityModel::What ? codeFont() : option.font);
+            const QVariant font = index.data(Qt::FontRole);
+            painter->setFont(font.isValid() ? font.value<QFont>() : option.font);
             painter->setPen(column == ActivityModel::Undo   ? c.accentText
                             : column == ActivityModel::What ? c.text
                                                             : c.muted);
@@ -54,6 +57,7 @@ ActivityTable::ActivityTable(ActivityModel *model)
     setSelectionBehavior(SelectRows);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setProperty("role", "list");
+    markAsWorkplace(this);
     verticalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(30);
     QHeaderView *header = horizontalHeader();
@@ -64,6 +68,33 @@ ActivityTable::ActivityTable(ActivityModel *model)
     for (int column = 0; column < ActivityModel::ColumnCount; ++column)
         setColumnWidth(column, widths[column]);
     header->setSectionResizeMode(ActivityModel::What, QHeaderView::Stretch);
+    connect(selectionModel(), &QItemSelectionModel::selectionChanged, viewport(),
+            qOverload<>(&QWidget::update));
+}
+
+void ActivityTable::paintEvent(QPaintEvent *event)
+{
+    QTableView::paintEvent(event);
+    if (!hasFocus() || selectionModel()->hasSelection() || model()->rowCount() == 0)
+        return;
+    // With no line chosen, nothing else would show where the keyboard is.
+    const int line = std::max(currentIndex().row(), 0);
+    QPainter painter(viewport());
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(colors().accentText);
+    painter.drawRoundedRect(
+        QRectF(0.5, rowViewportPosition(line) + 0.5, viewport()->width() - 1, rowHeight(line) - 1),
+        6, 6);
+}
+
+void ActivityTable::keyPressEvent(QKeyEvent *event)
+{
+    const bool opens = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter
+                       || event->key() == Qt::Key_Down;
+    if (opens && !selectionModel()->hasSelection())
+        selectRow(std::max(currentIndex().row(), 0));
+    else
+        QTableView::keyPressEvent(event);
 }
 
 void ActivityTable::resizeEvent(QResizeEvent *event)

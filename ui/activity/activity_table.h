@@ -11,6 +11,8 @@ public:
     explicit ActivityTable(ActivityModel *model);
 
 private:
+    void paintEvent(QPaintEvent *event) override;
+    void keyPressEvent(QKeyEvent *event) override;
     void resizeEvent(QResizeEvent *event) override;
 };
 

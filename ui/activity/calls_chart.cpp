@@ -1,6 +1,7 @@
 #include "ui/activity/calls_chart.h"
 
 #include "ui/activity/wording.h"
+#include "ui/widgets/phrases.h"
 
 #include <QHelpEvent>
 #include <QPainter>

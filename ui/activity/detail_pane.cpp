@@ -2,9 +2,10 @@
 
 #include "mcp/base/text.h"
 #include "ui/activity/wording.h"
-#include "ui/connections/sql_editor.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
+#include "ui/widgets/sql_editor.h"
 
 #include <QScrollArea>
 
@@ -76,8 +77,11 @@ DetailPane::DetailPane(const std::function<void()> &onUndo, const std::function<
     m_sql->setFixedHeight(112);
     QLayout *top =
         row({m_outcome, Stretch(), m_undo, iconButton("close", "Close the details", onClose)});
-    QLayout *body = column({m_doubt, m_sql, m_facts, Stretch()}, 10);
-    body->setContentsMargins(14, 0, 14, 14);
+    QFrame *facts = frame("group", padded(m_facts, 5, space::tight));
+    facts->setAccessibleName("Details");
+    facts->setFocusPolicy(Qt::TabFocus); // For scrolling with the keyboard.
+    QLayout *body = column({m_doubt, m_sql, facts, Stretch()}, 6);
+    body->setContentsMargins(10, 0, 10, 10);
     setLayout(column({padded(top, 14, space::related), {scrolling(body), 1}}, 0));
 }
 
@@ -115,7 +119,8 @@ void DetailPane::set(const ActivityDetails &details, bool canUndo)
         m_facts->addWidget(frame("rule"));
         addSteps(m_facts, details.steps);
     } else if (first.outcome == "ok" || outcomeTone(first.outcome) != Tone::Neutral) {
-        addFact(m_facts, "Rows", QString("%L1").arg(first.rows));
+        if (!details.sql.empty())
+            addFact(m_facts, "Rows", QString("%L1").arg(first.rows));
         addFact(m_facts, "Took", durationText(first.durationMicroseconds));
     }
 }

@@ -1,6 +1,7 @@
 #include "ui/activity/filter_bar.h"
 
 #include "ui/state/app_state.h"
+#include "ui/state/window_call.h"
 #include "ui/widgets/controls.h"
 
 #include <QComboBox>
@@ -42,7 +43,7 @@ FilterBar::FilterBar(AppState &state)
 {
     m_text->setMaxLength(500);
     m_text->addAction(icon("search"), QLineEdit::LeadingPosition);
-    m_client->addItem("(window)", "(window)");
+    m_client->addItem(windowClientName, windowClientName);
     setLayout(row({{m_text, 1}, m_show, m_client, m_connection, m_period}));
 
     const auto listNames = [this, &state] {

@@ -9,7 +9,7 @@
 namespace countersign::ui {
 namespace {
 
-QDateTime localTime(std::chrono::system_clock::time_point time)
+QDateTime dateTimeOf(std::chrono::system_clock::time_point time)
 {
     return QDateTime::fromMSecsSinceEpoch(
         std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count());
@@ -48,13 +48,13 @@ QString stepTitle(std::string_view outcome)
 
 QString timeText(std::chrono::system_clock::time_point time, const QString &format)
 {
-    return QLocale::c().toString(localTime(time), format);
+    return QLocale::c().toString(dateTimeOf(time), format);
 }
 
 QString recentTimeText(std::chrono::system_clock::time_point time)
 {
     return timeText(time,
-                    localTime(time).date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm");
+                    dateTimeOf(time).date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm");
 }
 
 QString durationText(long long microseconds)
@@ -62,11 +62,6 @@ QString durationText(long long microseconds)
     const auto amount = double(microseconds);
     return microseconds < 1'000'000 ? QString("%L1 ms").arg(amount / 1e3, 0, 'f', 1)
                                     : QString("%L1 s").arg(amount / 1e6, 0, 'f', 1);
-}
-
-QString countText(long long count, const char *one, const char *many)
-{
-    return QString("%L1 %2").arg(count).arg(count == 1 ? one : many);
 }
 
 } // namespace countersign::ui

@@ -17,6 +17,5 @@ namespace countersign::ui {
 // With the day, unless that is today.
 [[nodiscard]] QString recentTimeText(std::chrono::system_clock::time_point time);
 [[nodiscard]] QString durationText(long long microseconds);
-[[nodiscard]] QString countText(long long count, const char *one, const char *many);
 
 } // namespace countersign::ui

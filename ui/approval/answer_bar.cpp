@@ -68,12 +68,13 @@ void AnswerBar::present(std::shared_ptr<const ApprovalRequest> request)
     m_approve->show();
     setRole(m_approve,
             m_request->target.environment == Environment::Production ? "danger" : "primary");
-    showUndo(Tone::Neutral,
-             m_request->extension.empty() ? ""
-             : m_request->target.dialect == sql::Dialect::Odbc
-                 ? "No undo: the connection goes through ODBC."
-                 : "Undo is not certain: it takes statements that could be previewed, tables with "
-                   "a key and no triggers, visible cascades, and at most 10,000 rows.");
+    showUndo(
+        Tone::Neutral,
+        m_request->extension.empty() ? ""
+        : m_request->target.dialect == sql::Dialect::Odbc
+            ? "No undo: the connection goes through ODBC."
+            : "Undo is settled at the commit. It needs tables with a key and no triggers, and at "
+              "most 10,000 rows.");
 }
 
 void AnswerBar::showPreview(std::shared_ptr<const Preview> preview)

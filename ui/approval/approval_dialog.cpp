@@ -3,6 +3,8 @@
 #include "ui/approval/answer_bar.h"
 #include "ui/approval/request_view.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/keyboard.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 
 #include <QApplication>
@@ -142,7 +144,8 @@ void ApprovalDialog::fitToContent()
     // As a minimum too: a window that is still being mapped may lose a plain resize.
     setMinimumSize(width, leastHeight());
     resize(minimumSize());
-    move(available.center() - rect().center() - QPoint(0, 14));
+    const QPoint centred = available.center() - rect().center() - QPoint(0, 14);
+    move(centred.x(), std::max(centred.y(), available.top()));
 }
 
 void ApprovalDialog::showTimeLeft()

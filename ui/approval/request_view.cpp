@@ -8,8 +8,8 @@
 #include "ui/approval/preview_grid.h"
 #include "ui/approval/rows_view.h"
 #include "ui/approval/sql_view.h"
-#include "ui/state/engine_titles.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/phrases.h"
 
 namespace countersign::ui {
 namespace {
@@ -17,10 +17,17 @@ namespace {
 constexpr int sectionGap = 12;
 constexpr int usualWidth = 820;
 constexpr int reasonWidth = 310;
-constexpr int leastSourceHeight = 58;
-constexpr int mostWarningsHeight = 90;
 constexpr int warningsWithoutCaption = 5;
 constexpr qsizetype mostWarningCharacters = 520;
+
+// The least that each part gets. On a short screen, the first that fits is taken.
+struct Density {
+    int gap;
+    int warningsHeight;
+    int gridLines;
+    int sourceHeight;
+};
+constexpr Density densities[] = {{sectionGap, 90, 3, 58}, {6, 90, 3, 58}, {6, 58, 2, 44}};
 
 // Text from a database can be of any length, and a label cannot scroll.
 QString shortened(std::string_view text, size_t maxBytes)
@@ -160,12 +167,19 @@ int RequestView::wantedWidth(int widest) const
 
 void RequestView::fit(int width, const std::function<int()> &spareHeight)
 {
-    if (m_warnings)
-        m_warnings->setFixedHeight(m_warnings->heightToFit(width, mostWarningsHeight));
     const int rowsWanted = m_rows ? m_rows->wantedGridHeight(width) : 0;
-    const int rowsLeast = std::min(rowsWanted, 3 * PreviewGrid::lineHeight);
-    const int sourceLeast = m_sql || m_reason ? leastSourceHeight : 0;
-    setLeastHeights(rowsLeast, sourceLeast);
+    int rowsLeast = 0;
+    int sourceLeast = 0;
+    for (const Density &density : densities) {
+        m_layout->setSpacing(density.gap);
+        if (m_warnings)
+            m_warnings->setFixedHeight(m_warnings->heightToFit(width, density.warningsHeight));
+        rowsLeast = std::min(rowsWanted, density.gridLines * PreviewGrid::lineHeight);
+        sourceLeast = m_sql || m_reason ? density.sourceHeight : 0;
+        setLeastHeights(rowsLeast, sourceLeast);
+        if (spareHeight() >= 0)
+            break;
+    }
 
     const int room = rowsLeast + sourceLeast + std::max(spareHeight(), 0);
     const int sourceMost = std::max({room - rowsWanted, room * 3 / 10, sourceLeast});

@@ -6,9 +6,10 @@
 #include "ui/clients/app_tile.h"
 #include "ui/clients/client_dialogs.h"
 #include "ui/clients/client_edits.h"
-#include "ui/clients/code_view.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/code_view.h"
+#include "ui/widgets/phrases.h"
 
 #include <QCheckBox>
 #include <QLineEdit>
@@ -132,7 +133,7 @@ void AgentSetup::refresh()
                            + " The token is shown only now: Countersign keeps just its hash.");
     if (snippet.text == m_snippet->toPlainText())
         return;
-    m_snippet->setCode(snippet.text);
+    m_snippet->setPlainText(snippet.text);
     m_snippet->setFixedHeight(
         int(snippet.text.count('\n') + 2) * (QFontMetrics(codeFont()).lineSpacing() + 1) + 14);
 }

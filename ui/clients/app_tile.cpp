@@ -5,10 +5,11 @@
 #include "ui/clients/config_file.h"
 #include "ui/state/app_state.h"
 #include "ui/style/icons.h"
+#include "ui/widgets/keyboard.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/visible_text.h"
 
 #include <QFileInfo>
-#include <QKeyEvent>
 #include <QPainter>
 
 namespace countersign::ui {
@@ -18,6 +19,7 @@ AppTile::AppTile(AppState &state, ClientApp app) : m_state(state), m_app(std::mo
     setAccessibleName("Connect " + m_app.name);
     setToolTip(plainToolTip(shortPath(m_app.file)));
     setFocusPolicy(Qt::TabFocus);
+    pressOnEnter(this);
     setAttribute(Qt::WA_Hover);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     connect(&state, &AppState::settingsChanged, this, &AppTile::look);
@@ -56,14 +58,6 @@ void AppTile::showSighting(const Sighting &sighting)
     if (client->hasExpired() || !(leadsTo(m_app.wayTo(server)) || leadsTo(server.bridgeProgram)))
         return say("Connect again", Tone::Warning);
     say("✓ Set up", Tone::Success);
-}
-
-void AppTile::keyPressEvent(QKeyEvent *event)
-{
-    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
-        click();
-    else
-        QAbstractButton::keyPressEvent(event);
 }
 
 void AppTile::paintEvent(QPaintEvent *)

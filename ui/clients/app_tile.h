@@ -26,7 +26,6 @@ private:
     void look();
     void showSighting(const Sighting &sighting);
     void showEvent(QShowEvent *) override { look(); }
-    void keyPressEvent(QKeyEvent *event) override;
     void paintEvent(QPaintEvent *) override;
 
     AppState &m_state;

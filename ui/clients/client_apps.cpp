@@ -103,10 +103,4 @@ std::vector<ClientApp> clientApps()
              .nextStep = "Start Codex again; /mcp then lists countersign."}};
 }
 
-QString shortPath(const QString &path)
-{
-    const QString home = QDir::homePath();
-    return path.startsWith(home + '/') ? '~' + path.mid(home.size()) : path;
-}
-
 } // namespace countersign::ui

@@ -36,7 +36,4 @@ struct ClientApp {
 // Reads the environment.
 [[nodiscard]] std::vector<ClientApp> clientApps();
 
-// With ~ for the user's home folder.
-[[nodiscard]] QString shortPath(const QString &path);
-
 } // namespace countersign::ui

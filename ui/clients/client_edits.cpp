@@ -6,7 +6,6 @@
 #include "ui/widgets/visible_text.h"
 
 #include <QCoreApplication>
-#include <QRegularExpression>
 
 namespace countersign::ui {
 
@@ -31,10 +30,14 @@ ClientSettings newClient(AppState &state, const std::string &name)
     return client;
 }
 
+QRegularExpression tokenPattern()
+{
+    return QRegularExpression("cs_[0-9a-f]+");
+}
+
 const ClientSettings *clientWhoseTokenIsIn(std::string_view text, const Settings &settings)
 {
-    static const QRegularExpression token("cs_[0-9a-f]+");
-    const QString found = token.match(qt(text)).captured();
+    const QString found = tokenPattern().match(qt(text)).captured();
     const auto client = std::ranges::find(settings.clients, sha256Hex(found.toStdString()),
                                           &ClientSettings::tokenSha256);
     return found.isEmpty() || client == settings.clients.end() ? nullptr : &*client;

@@ -2,6 +2,7 @@
 
 #include "mcp/settings/configuration.h"
 #include "ui/clients/client_apps.h"
+#include <QRegularExpression>
 
 // What the ways of making and changing a client have in common.
 namespace countersign::ui {
@@ -12,6 +13,7 @@ class AppState;
 
 // With a free name like `name`. It may read, and ask to write, on all that is served now.
 [[nodiscard]] ClientSettings newClient(AppState &state, const std::string &name);
+[[nodiscard]] QRegularExpression tokenPattern();
 // Null if `text` holds no client's token.
 [[nodiscard]] const ClientSettings *clientWhoseTokenIsIn(std::string_view text,
                                                          const Settings &settings);

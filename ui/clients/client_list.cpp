@@ -3,9 +3,9 @@
 #include "mcp/access/client_directory.h"
 #include "mcp/base/text.h"
 #include "ui/clients/client_dialogs.h"
-#include "ui/clients/rights_form.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 #include "ui/widgets/question.h"
 
@@ -100,9 +100,9 @@ private:
 };
 
 ClientList::ClientList(AppState &state)
-    : m_state(state), m_problem(new Banner), m_list(column({}, 0))
+    : m_state(state), m_problem(new Banner), m_rows(column({}, 0))
 {
-    setLayout(column({m_problem, m_list}));
+    setLayout(column({m_problem, m_rows.layout()}));
     for (const auto signal : {&AppState::settingsChanged, &AppState::statusChanged})
         connect(&state, signal, this, &ClientList::refresh);
     m_ageing.callOnTimeout(this, &ClientList::refresh);
@@ -126,23 +126,10 @@ void ClientList::refresh()
     setHidden(m_state.settings().clients.empty());
     if (!isVisible())
         return;
-    // Rows are kept, so that the keyboard keeps its place.
-    std::map<std::string, Row *> rows;
-    for (const ClientSettings &client : m_state.settings().clients) {
-        const auto kept = m_rows.extract(client.name);
-        Row *shown = kept ? kept.mapped() : new Row(*this, client.name);
-        shown->set(client, m_state);
-        if (m_list->indexOf(shown) != int(rows.size())) {
-            m_list->removeWidget(shown);
-            m_list->insertWidget(int(rows.size()), shown);
-            shown->show();
-        }
-        rows[client.name] = shown;
-    }
-    for (const auto &[name, gone] : std::exchange(m_rows, rows)) {
-        gone->hide();
-        gone->deleteLater();
-    }
+    m_rows.update(
+        m_state.settings().clients, &ClientSettings::name,
+        [this](const ClientSettings &client) { return new Row(*this, client.name); },
+        [this](Row &shown, const ClientSettings &client) { shown.set(client, m_state); });
 }
 
 void ClientList::revoke(const std::string &name)

@@ -1,11 +1,9 @@
 #pragma once
 
+#include "ui/widgets/kept_rows.h"
+
 #include <QTimer>
 #include <QWidget>
-
-#include <map>
-
-class QVBoxLayout;
 
 namespace countersign::ui {
 
@@ -27,8 +25,7 @@ private:
 
     AppState &m_state;
     Banner *m_problem;
-    QVBoxLayout *m_list;
-    std::map<std::string, Row *> m_rows;
+    KeptRows<Row> m_rows;
     QTimer m_ageing;
 };
 

@@ -4,9 +4,9 @@
 #include "mcp/doctor/checks.h"
 #include "ui/clients/agent_setup.h"
 #include "ui/clients/client_list.h"
-#include "ui/start/card_page.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/page.h"
 #include "ui/widgets/pill.h"
 
 namespace countersign::ui {

@@ -1,6 +1,7 @@
 #include "ui/clients/config_file.h"
 
 #include "mcp/base/text.h"
+#include "ui/widgets/phrases.h"
 
 #include <QDateTime>
 #include <QDir>

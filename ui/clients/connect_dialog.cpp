@@ -3,14 +3,14 @@
 #include "mcp/base/text.h"
 #include "ui/clients/client_dialogs.h"
 #include "ui/clients/client_edits.h"
-#include "ui/clients/code_view.h"
+#include "ui/clients/diff_view.h"
 #include "ui/clients/rights_form.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialog_frame.h"
+#include "ui/widgets/phrases.h"
 
 #include <QApplication>
-#include <QRegularExpression>
 
 namespace countersign::ui {
 namespace {
@@ -18,10 +18,10 @@ namespace {
 // No token is shown: nobody needs to copy one here.
 QString markedLines(const QString &mark, std::string_view lines)
 {
-    static const QRegularExpression token("cs_[0-9a-f]+");
     if (lines.empty())
         return {};
-    return mark + revealed(lines).replace(token, "cs_••••••••").replace('\n', '\n' + mark) + '\n';
+    return mark + revealed(lines).replace(tokenPattern(), "cs_••••••••").replace('\n', '\n' + mark)
+           + '\n';
 }
 
 class ConnectDialog final : public DialogFrame {
@@ -75,7 +75,7 @@ private:
         if (!plan) {
             m_problem->report(fail(plan.error()));
             m_caption->setText("Would go into " + path);
-            m_lines->setCode(
+            m_lines->setLines(
                 markedLines("  ", m_change.app.edit({}, m_change.server, m_change.token)->added));
             m_warning->clear();
             m_assurance->setText(
@@ -83,8 +83,8 @@ private:
             return;
         }
         m_caption->setText((plan->before ? "The change to " : "The new file ") + path);
-        m_lines->setCode(markedLines("− ", plan->edit.removed)
-                         + markedLines("+ ", plan->edit.added));
+        m_lines->setLines(markedLines("− ", plan->edit.removed)
+                          + markedLines("+ ", plan->edit.added));
         m_warning->set(Tone::Warning, revealed(joined(plan->warnings, " ")));
         m_assurance->setText(plan->before
                                  ? "The file is backed up first. All else in it stays as it is."
@@ -154,7 +154,7 @@ private:
     Banner *m_problem = new Banner;
     Banner *m_warning = new Banner;
     QLabel *m_caption = new ElidedLabel({}, "caption");
-    CodeView *m_lines = new CodeView("The change to the file");
+    DiffView *m_lines = new DiffView("The change to the file");
     QLabel *m_assurance = paragraph();
     QPushButton *m_connect = button("&Connect", [this] { writeFile(); }, "primary");
 };

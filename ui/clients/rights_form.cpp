@@ -2,11 +2,11 @@
 
 #include "mcp/base/text.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDateTime>
 #include <QLineEdit>
 #include <QRegularExpression>
 
@@ -105,12 +105,6 @@ ClientSettings RightsForm::client() const
     else if (days.isValid())
         client.expiry.reset();
     return client;
-}
-
-QString localTime(Instant instant)
-{
-    return QDateTime::fromSecsSinceEpoch(instant.time_since_epoch().count())
-        .toString("d MMM yyyy, HH:mm");
 }
 
 } // namespace countersign::ui

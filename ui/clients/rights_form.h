@@ -30,7 +30,4 @@ private:
     std::vector<std::pair<std::string, QCheckBox *>> m_connections;
 };
 
-// In the person's time zone.
-[[nodiscard]] QString localTime(Instant instant);
-
 } // namespace countersign::ui

@@ -1,6 +1,7 @@
 #include "ui/connections/connection_delegate.h"
 
 #include "ui/connections/connection_list.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 #include "ui/widgets/visible_text.h"
 

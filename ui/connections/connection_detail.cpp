@@ -5,8 +5,8 @@
 #include "ui/connections/query_console.h"
 #include "ui/connections/schema_browser.h"
 #include "ui/state/app_state.h"
-#include "ui/state/engine_titles.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 #include "ui/widgets/question.h"
 
@@ -45,7 +45,7 @@ ConnectionDetail::ConnectionDetail(AppState &state)
     splitter->addWidget(m_schema);
     splitter->addWidget(m_console);
     splitter->setStretchFactor(1, 1);
-    splitter->setSizes({228, 400});
+    splitter->setSizes({200, 400});
 
     QLayout *title = column({row({m_name, m_environment, m_reach, Stretch()}), m_location}, 2);
     QLayout *header = row({{title, 1},

@@ -6,9 +6,9 @@
 #include "ui/connections/policy_form.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/keyboard.h"
 #include "ui/widgets/question.h"
 
-#include <QScreen>
 #include <QScrollArea>
 
 namespace countersign::ui {
@@ -46,7 +46,7 @@ ConnectionDialog::ConnectionDialog(AppState &state, const ConnectionSettings &co
     setLayout(column(
         {{forms, 1}, frame("footer", padded(column({m_findings, m_problem, buttons}, 10), 24, 14))},
         0));
-    resize(QSize(920, 680).boundedTo(screen()->availableSize() - QSize(0, 40)));
+    resize(fittingTheScreen(this, {920, 680}));
     orderTabsByLayout(this);
     m_save->setDefault(true);
 
@@ -57,6 +57,8 @@ ConnectionDialog::ConnectionDialog(AppState &state, const ConnectionSettings &co
         m_problem->clear();
         showWhereDsnGoes();
     });
+    // Whether the account may do too much depends on it.
+    connect(m_policy, &PolicyForm::accessChanged, m_findings, &FindingsView::clear);
     connect(&state, &AppState::settingsChanged, this, &ConnectionDialog::showWhereDsnGoes);
     showWhereDsnGoes();
     if (!m_previousName.empty())

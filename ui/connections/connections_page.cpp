@@ -5,6 +5,7 @@
 #include "ui/connections/connection_dialog.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/page.h"
 
 #include <QListView>
 

@@ -1,8 +1,8 @@
 #include "ui/connections/dsn_form.h"
 
 #include "mcp/base/text.h"
-#include "ui/state/engine_titles.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/phrases.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -45,7 +45,9 @@ QLineEdit *withRevealButton(QLineEdit *edit)
 QLineEdit *withBrowseButton(QLineEdit *edit)
 {
     QAction *browse = edit->addAction(icon("folder"), QLineEdit::TrailingPosition);
-    browse->setText("Choose a file");
+    browse->setText("Choose a file (Ctrl+O)");
+    browse->setShortcut(Qt::CTRL | Qt::Key_O);
+    browse->setShortcutContext(Qt::WidgetShortcut);
     QObject::connect(browse, &QAction::triggered, edit, [edit] {
         auto *dialog = new QFileDialog(edit, edit->accessibleName(), qt(pathOf(edit)));
         dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -2,7 +2,7 @@
 
 #include "mcp/database/dsn.h"
 #include "mcp/settings/settings.h"
-#include "ui/connections/window_call.h"
+#include "ui/state/window_call.h"
 
 #include <QFrame>
 

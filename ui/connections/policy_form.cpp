@@ -2,6 +2,7 @@
 
 #include "mcp/base/text.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 
 #include <QCheckBox>
@@ -51,6 +52,7 @@ PolicyForm::PolicyForm(const Settings &settings, ConnectionSettings connection)
                       row({captioned(m_timeout), captioned(m_maxConnections)}, 12),
                       makeClientList(settings), Stretch()},
                      10));
+    connect(m_mode, &QComboBox::currentIndexChanged, this, &PolicyForm::accessChanged);
 }
 
 QLayout *PolicyForm::makeClientList(const Settings &settings)

@@ -13,6 +13,8 @@ namespace countersign::ui {
 
 // A connection's name, what agents may do with it, which of them, and within what limits.
 class PolicyForm final : public QWidget {
+    Q_OBJECT
+
 public:
     // `connection` has no name if it is new.
     PolicyForm(const Settings &settings, ConnectionSettings connection);
@@ -21,6 +23,9 @@ public:
     void suggestName(const QString &name);
     [[nodiscard]] ConnectionSettings connection() const;
     [[nodiscard]] std::vector<std::string> clients() const;
+
+signals:
+    void accessChanged();
 
 private:
     [[nodiscard]] QLayout *makeClientList(const Settings &settings);

@@ -2,9 +2,13 @@
 
 #include "mcp/base/text.h"
 #include "ui/connections/result_model.h"
-#include "ui/connections/sql_editor.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/code_view.h"
+#include "ui/widgets/keyboard.h"
+#include "ui/widgets/page.h"
+#include "ui/widgets/phrases.h"
+#include "ui/widgets/sql_editor.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -19,8 +23,6 @@
 namespace countersign::ui {
 namespace {
 
-constexpr size_t maxRawBytesShown = 128 << 10;
-
 QTableView *makeTable(ResultModel *model)
 {
     auto *table = new QTableView;
@@ -32,7 +34,6 @@ QTableView *makeTable(ResultModel *model)
     table->setHorizontalScrollMode(QTableView::ScrollPerPixel);
     table->verticalHeader()->hide();
     table->verticalHeader()->setDefaultSectionSize(28);
-    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     table->horizontalHeader()->setHighlightSections(false);
     table->horizontalHeader()->setResizeContentsPrecision(30);
     const auto copy = [table] {
@@ -54,18 +55,15 @@ QueryConsole::QueryConsole(AppState &state)
       m_notice(new Banner),
       m_model(new ResultModel(this)),
       m_table(makeTable(m_model)),
-      m_raw(new QPlainTextEdit),
+      m_raw(new CodeView("The reply as an agent gets it")),
       m_results(new QStackedLayout)
 {
     m_editor->setPlaceholderText("SELECT …");
     m_editor->setProperty("role", "code");
     m_editor->setFixedHeight(96);
     m_run->setMinimumWidth(84);
-    m_raw->setAccessibleName("The reply as an agent gets it");
-    m_raw->setReadOnly(true);
-    m_raw->setFont(codeFont());
-    m_raw->setWordWrapMode(QTextOption::WrapAnywhere);
-    m_raw->setStyleSheet("border: none");
+    m_raw->setProperty("role", "bare");
+    markAsWorkplace(m_editor);
 
     QLayout *controls =
         padded(column({m_editor, row({m_run, {m_status, 1}, m_views}, 12), m_notice}, 10), 12, 12);
@@ -127,19 +125,15 @@ void QueryConsole::run()
 void QueryConsole::present(const Reply &reply)
 {
     setRunning(false);
-    m_replyText = utf8Prefix(reply.text, maxRawBytesShown);
-    if (m_replyText.size() < reply.text.size())
-        m_replyText += fmt::format("\n… and {} more bytes, not shown here.",
-                                   reply.text.size() - m_replyText.size());
+    m_replyText = reply.text;
     m_model->setReply(reply.json);
     const std::string_view error = reply.json ? stringMember(*reply.json, "error") : "";
     const std::string_view warning = reply.json ? stringMember(*reply.json, "warning") : "";
     m_notice->set(error.empty() ? Tone::Warning : Tone::Danger,
                   revealed(utf8Prefix(error.empty() ? warning : error, 1000)));
     if (reply.json && error.empty())
-        m_status->setText(QString("%L1 %2 in %L3 ms")
-                              .arg(m_model->rowCount())
-                              .arg(m_model->rowCount() == 1 ? "row" : "rows")
+        m_status->setText(QString("%1 in %L2 ms")
+                              .arg(countText(m_model->rowCount(), "row", "rows"))
                               .arg(std::max<qint64>(reply.milliseconds, 1)));
     for (int column = 0; column < std::min(m_model->columnCount(), 100); ++column) {
         m_table->resizeColumnToContents(column);
@@ -159,8 +153,7 @@ void QueryConsole::setRunning(bool isRunning)
 void QueryConsole::showChosenView()
 {
     const bool showsRaw = m_views->currentIndex() == 1;
-    // A line for each row: laying out one long line takes far longer.
-    m_raw->setPlainText(showsRaw ? revealed(m_replyText).replace("],[", "],\n[") : QString());
+    m_raw->setReply(showsRaw ? m_replyText : std::string_view());
     m_results->setCurrentIndex(m_replyText.empty() ? 2 : m_views->currentIndex());
 }
 

@@ -2,13 +2,12 @@
 
 #include "mcp/base/json.h"
 #include "mcp/sql/statement.h"
-#include "ui/connections/window_call.h"
+#include "ui/state/window_call.h"
 
 #include <QMap>
 #include <QWidget>
 
 class QLabel;
-class QPlainTextEdit;
 class QPushButton;
 class QStackedLayout;
 class QTabBar;
@@ -18,6 +17,7 @@ namespace countersign::ui {
 
 class AppState;
 class Banner;
+class CodeView;
 class ResultModel;
 class SqlEditor;
 
@@ -58,7 +58,7 @@ private:
     Banner *m_notice;
     ResultModel *m_model;
     QTableView *m_table;
-    QPlainTextEdit *m_raw;
+    CodeView *m_raw;
     QStackedLayout *m_results;
 };
 

@@ -19,6 +19,18 @@ QString shownText(const Json &cell, size_t maxBytes)
                : revealed(utf8Prefix(text, maxBytes)) + (text.size() > maxBytes ? "…" : "");
 }
 
+// A decimal arrives as text, so only its column's type tells.
+bool isNumberColumn(const Json &reply, size_t column)
+{
+    const auto &type = member(reply, "column_types").at(column);
+    for (const char *name : {"numeric", "decimal"}) {
+        if (type.is_string() && startsWithIgnoringCase(type.get_ref<const std::string &>(), name))
+            return true;
+    }
+    return std::ranges::any_of(member(reply, "rows"),
+                               [column](const Json &row) { return row.at(column).is_number(); });
+}
+
 QFont italics()
 {
     QFont font;
@@ -32,6 +44,10 @@ void ResultModel::setReply(std::shared_ptr<const Json> reply)
 {
     beginResetModel();
     m_reply = std::move(reply);
+    m_alignments.clear();
+    for (int column = 0; column < columnCount(); ++column)
+        m_alignments.push_back(
+            Qt::AlignVCenter | (isNumberColumn(*m_reply, column) ? Qt::AlignRight : Qt::AlignLeft));
     endResetModel();
 }
 
@@ -64,7 +80,7 @@ QVariant ResultModel::data(const QModelIndex &index, int role) const
     case Qt::FontRole:
         return isAbsence ? italics() : QVariant();
     case Qt::TextAlignmentRole:
-        return int(Qt::AlignVCenter | (cell.is_number() ? Qt::AlignRight : Qt::AlignLeft));
+        return int(m_alignments.at(index.column()));
     default:
         return {};
     }
@@ -74,6 +90,8 @@ QVariant ResultModel::headerData(int section, Qt::Orientation orientation, int r
 {
     if (orientation == Qt::Vertical || section < 0 || section >= columnCount())
         return QAbstractTableModel::headerData(section, orientation, role);
+    if (role == Qt::TextAlignmentRole)
+        return int(m_alignments.at(section));
     if (role == Qt::ToolTipRole)
         return plainToolTip(shownText(member(*m_reply, "column_types").at(section), 200));
     return role == Qt::DisplayRole

@@ -22,6 +22,7 @@ public:
 
 private:
     std::shared_ptr<const Json> m_reply;
+    std::vector<Qt::Alignment> m_alignments;
 };
 
 } // namespace countersign::ui

@@ -8,6 +8,8 @@
 
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QShortcut>
+#include <QTimer>
 #include <QTreeView>
 
 namespace countersign::ui {
@@ -35,6 +37,10 @@ SchemaBrowser::SchemaBrowser(AppState &state)
         padded(column({row({{m_filter, 1}, refresh}, space::tight), {m_tree, 1}, {m_message, 1}}),
                10, 12));
 
+    new QShortcut(QKeySequence::Find, this, [this] {
+        m_filter->setFocus();
+        m_filter->selectAll();
+    });
     connect(m_filter, &QLineEdit::textChanged, this, &SchemaBrowser::showMatchingTables);
     connect(m_model, &SchemaModel::descriptionWanted, this, &SchemaBrowser::describe);
     connect(m_tree, &QTreeView::activated, this,
@@ -50,21 +56,27 @@ void SchemaBrowser::setConnection(const std::string &name)
 
 void SchemaBrowser::showEvent(QShowEvent *)
 {
-    if (m_isStale)
-        reload();
+    readIfStale();
 }
 
 void SchemaBrowser::reload()
 {
     ++m_serial;
-    m_context = m_call.start("list_tables");
+    m_call.cancel();
     m_tables.clear();
     m_model->setTables({});
     showMessage("Reading the tables…");
-    m_isStale = !isVisible();
-    if (m_isStale || m_connection.empty())
-        return;
+    m_isStale = true;
+    // One change can ask several times, and each reading that is cancelled would be in the log.
+    QTimer::singleShot(0, this, &SchemaBrowser::readIfStale);
+}
 
+void SchemaBrowser::readIfStale()
+{
+    if (!m_isStale || !isVisible() || m_connection.empty())
+        return;
+    m_isStale = false;
+    m_context = m_call.start("list_tables");
     const auto work = [&database = m_state.service().database(), call = m_context,
                        connection = m_connection] {
         return fromCatalog(

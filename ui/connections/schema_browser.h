@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mcp/database/catalog.h"
-#include "ui/connections/window_call.h"
+#include "ui/state/window_call.h"
 
 #include <QWidget>
 
@@ -29,6 +29,7 @@ signals:
 
 private:
     void showEvent(QShowEvent *event) override;
+    void readIfStale();
     void describe(const TableSummary &table);
     void showMatchingTables();
     void showMessage(const QString &message);

@@ -4,6 +4,7 @@
 #include "ui/extensions/extension_dialogs.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/phrases.h"
 #include "ui/widgets/pill.h"
 #include "ui/widgets/switch.h"
 
@@ -181,7 +182,7 @@ void ExtensionCard::showCallCounts()
 {
     const long long calls = m_status.activity->calls;
     const long long failures = m_status.activity->failures;
-    m_counts->setText((calls == 1 ? "1 call" : QString("%L1 calls").arg(calls))
+    m_counts->setText(countText(calls, "call", "calls")
                       + (failures > 0 ? QString(", %L1 failed").arg(failures) : ""));
 }
 

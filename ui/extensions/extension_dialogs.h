@@ -17,7 +17,8 @@ void openExtensionSettings(AppState &state, const ExtensionManifest &manifest,
                            const std::optional<ExtensionSettings> &previous, QWidget *parent);
 void openToolRunner(AppState &state, const ExtensionManifest &manifest, QWidget *parent);
 void openExtensionLog(const ExtensionStatus &status, QWidget *parent);
-void openNewExtension(AppState &state, QWidget *parent);
+void openNewExtension(AppState &state, QWidget *parent,
+                      const std::function<void(const QString &file)> &onCreated);
 // Asks, then makes connections of a YAML file's own sources, and takes them out of the file.
 void moveSourcesToKeychain(AppState &state, const ExtensionManifest &manifest, QWidget *parent,
                            const std::function<void(const Result<> &)> &done);

@@ -1,8 +1,8 @@
 #include "ui/extensions/extension_dialogs.h"
+#include "ui/widgets/code_view.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/dialog_frame.h"
 
-#include <QPlainTextEdit>
 #include <QTimer>
 
 namespace countersign::ui {
@@ -10,14 +10,9 @@ namespace countersign::ui {
 void openExtensionLog(const ExtensionStatus &status, QWidget *parent)
 {
     auto *dialog = new DialogFrame("Log of " + revealed(status.manifest.name), parent);
-    auto *view = new QPlainTextEdit;
-    view->setAccessibleName("Log");
+    auto *view = new CodeView("Log");
     view->setPlaceholderText(
         "Nothing yet. What it prints and logs, and why its calls fail, appears here.");
-    view->setProperty("role", "code");
-    view->setReadOnly(true);
-    view->setTabChangesFocus(true);
-    view->setFont(codeFont());
 
     auto follow = [view, activity = status.activity, shown = 0LL]() mutable {
         if (view->textCursor().hasSelection() || shown == activity->linesLogged)

@@ -5,17 +5,18 @@
 #include "ui/extensions/extension_dialogs.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/page.h"
+#include "ui/widgets/phrases.h"
 
 #include <QDesktopServices>
 #include <QFileDialog>
-#include <QScrollArea>
 
 namespace countersign::ui {
 
 ExtensionsPage::ExtensionsPage(AppState &state)
     : m_state(state),
-      m_problem(new Banner),
-      m_list(column({}, 12)),
+      m_notice(new Banner),
+      m_cards(column({}, 12)),
       m_empty(emptyState(
           "extension", "No extensions yet",
           "Install one from a file, or start a new one. Nothing runs until you switch it on."))
@@ -27,13 +28,18 @@ ExtensionsPage::ExtensionsPage(AppState &state)
     QLayout *header = pageHeader(
         "Extensions", "Tools of your own, in C++, Python or YAML. They pass the same checks.",
         {folder, button("&Install from a file…", [this] { chooseFileToInstall(); }),
-         button("&New extension", [this] { openNewExtension(m_state, this); }, "primary", "plus")});
-    setLayout(column({scrolling(padded(
-        column({header, m_problem, m_list, m_empty, Stretch()}, space::card), space::page, 24))}));
+         button(
+             "&New extension",
+             [this] {
+                 openNewExtension(m_state, this, [this](const QString &file) { announce(file); });
+             },
+             "primary", "plus")});
+    setLayout(cardPage(header, {m_notice, m_cards.layout(), m_empty}));
+    connect(&state, &AppState::settingsChanged, m_notice, &Banner::clear);
     connect(&state, &AppState::extensionsChanged, this, &ExtensionsPage::refresh);
     connect(&state, &AppState::settingsChanged, this, &ExtensionsPage::refresh);
     m_counting.callOnTimeout([this] {
-        for (const auto &[module, card] : m_cards)
+        for (const auto &[module, card] : m_cards.all())
             card->showCallCounts();
     });
 }
@@ -51,19 +57,23 @@ void ExtensionsPage::hideEvent(QHideEvent *)
 
 void ExtensionsPage::refresh()
 {
-    std::map<std::string, ExtensionCard *> cards;
-    for (const ExtensionStatus &status : m_state.extensions()) {
-        const std::string &module = status.manifest.module;
-        const auto kept = m_cards.extract(module);
-        ExtensionCard *card = kept ? kept.mapped() : new ExtensionCard(m_state);
-        if (!kept)
-            m_list->insertWidget(int(cards.size()), card);
-        card->set(status);
-        cards[module] = card;
-    }
-    for (const auto &[module, gone] : std::exchange(m_cards, cards))
-        gone->deleteLater();
-    m_empty->setVisible(m_cards.empty());
+    std::vector<ExtensionStatus> statuses = m_state.extensions();
+    // The person's own come before the examples.
+    std::ranges::stable_partition(statuses, [this](const ExtensionStatus &status) {
+        return status.manifest.path.startsWith(m_state.home().extensionsFolder());
+    });
+    m_cards.update(
+        statuses, [](const ExtensionStatus &status) { return status.manifest.module; },
+        [this](const ExtensionStatus &) { return new ExtensionCard(m_state); },
+        &ExtensionCard::set);
+    m_empty->setVisible(statuses.empty());
+}
+
+void ExtensionsPage::announce(const QString &newFile)
+{
+    m_state.rescanExtensions();
+    m_notice->set(Tone::Success, revealed(shortPath(newFile).toStdString())
+                                     + " is in place. It runs once you switch it on.");
 }
 
 void ExtensionsPage::chooseFileToInstall()
@@ -73,9 +83,11 @@ void ExtensionsPage::chooseFileToInstall()
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString &file) {
-        m_problem->report(
-            installExtension(file, m_state.home().extensionsFolder()).map([](const QString &) {}));
-        m_state.rescanExtensions();
+        const Result<QString> installed = installExtension(file, m_state.home().extensionsFolder());
+        if (installed)
+            announce(*installed);
+        else
+            m_notice->report(fail(installed.error()));
     });
     dialog->open();
 }

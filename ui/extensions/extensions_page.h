@@ -1,11 +1,9 @@
 #pragma once
 
+#include "ui/widgets/kept_rows.h"
+
 #include <QTimer>
 #include <QWidget>
-
-#include <map>
-
-class QVBoxLayout;
 
 namespace countersign::ui {
 
@@ -22,12 +20,12 @@ private:
     void hideEvent(QHideEvent *event) override;
     void refresh();
     void chooseFileToInstall();
+    void announce(const QString &newFile);
 
     AppState &m_state;
-    Banner *m_problem;
-    QVBoxLayout *m_list;
+    Banner *m_notice;
+    KeptRows<ExtensionCard> m_cards;
     QWidget *m_empty;
-    std::map<std::string, ExtensionCard *> m_cards;
     QTimer m_counting; // Calls are too many to announce one by one.
 };
 

@@ -31,7 +31,8 @@ Result<QString> create(NewExtension wanted, const DatabaseAccess &database, cons
 
 } // namespace
 
-void openNewExtension(AppState &state, QWidget *parent)
+void openNewExtension(AppState &state, QWidget *parent,
+                      const std::function<void(const QString &file)> &onCreated)
 {
     auto *dialog = new DialogFrame("New extension", parent);
     QLineEdit *name = lineEdit("Name", "my_tools");
@@ -42,10 +43,10 @@ void openNewExtension(AppState &state, QWidget *parent)
                       qt(connection.name));
     auto *problem = new Banner;
 
-    const auto onCreated = [&state, dialog, problem](const Result<QString> &path) {
+    const auto finish = [onCreated, dialog, problem](const Result<QString> &path) {
         if (!path)
             return problem->report(fail(path.error()));
-        state.rescanExtensions();
+        onCreated(*path);
         QDesktopServices::openUrl(QUrl::fromLocalFile(*path));
         dialog->accept();
     };
@@ -60,7 +61,7 @@ void openNewExtension(AppState &state, QWidget *parent)
                                std::bind_front(create, wanted,
                                                std::cref(state.service().database()),
                                                state.home().extensionsFolder()),
-                               onCreated);
+                               finish);
         },
         "primary");
     dialog->open(column({paragraph("Makes a small working file in the extensions folder, and opens "

@@ -1,19 +1,17 @@
-#include "mcp/base/text.h"
 #include "ui/extensions/extension_dialogs.h"
 #include "ui/extensions/schema_form.h"
 #include "ui/state/app_state.h"
 #include "ui/state/local_client.h"
+#include "ui/state/window_call.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/code_view.h"
 #include "ui/widgets/dialog_frame.h"
 
 #include <QComboBox>
-#include <QPlainTextEdit>
 #include <nlohmann/json.hpp>
 
 namespace countersign::ui {
 namespace {
-
-constexpr size_t maxBytesShown = 32 << 10;
 
 class ToolRunner final : public DialogFrame {
 public:
@@ -26,7 +24,7 @@ public:
           m_description(paragraph()),
           m_arguments(column({})),
           m_status(new Banner),
-          m_reply(new QPlainTextEdit),
+          m_reply(new CodeView("What the agent gets")),
           m_run(button("&Run", [this] { run(); }, "primary", "play"))
     {
         for (const auto &tool : m_tools)
@@ -37,10 +35,6 @@ public:
             manifest.kind != ExtensionKind::Yaml && extension && extension->connection.empty();
         for (const ConnectionSettings &connection : settings.connections)
             m_connection->addItem(qt(connection.name));
-        m_reply->setReadOnly(true);
-        m_reply->setTabChangesFocus(true);
-        m_reply->setProperty("role", "code");
-        m_reply->setFont(codeFont());
         m_reply->setMinimumHeight(110);
         QWidget *connection = field("Connection", m_connection);
         QLayout *choices = row({{field("Tool", m_tool), 1}, {connection, 1}}, 12);
@@ -51,7 +45,7 @@ public:
 
         open(column({card(column({choices, m_description, m_arguments}, 10)),
                      m_status,
-                     {field("What the agent gets", m_reply), 1}},
+                     {field(m_reply->accessibleName(), m_reply), 1}},
                     12),
              {button("Close", [this] { reject(); }), m_run}, 620, 640);
         m_run->setDefault(true);
@@ -79,7 +73,7 @@ private:
         }
         auto *client =
             new LocalClient(m_state,
-                            {.name = "(window)",
+                            {.name = windowClientName,
                              .scopes = {std::string(scope::read), std::string(scope::write)},
                              .connections = connections},
                             this);
@@ -87,9 +81,7 @@ private:
                 [this](bool isError, const std::string &text) {
                     m_run->setEnabled(true);
                     m_status->set(Tone::Danger, isError ? "The tool reported an error." : "");
-                    m_reply->setPlainText(
-                        revealed(utf8Prefix(text, maxBytesShown)).replace("],[", "],\n[")
-                        + (text.size() > maxBytesShown ? "\n… and more, not shown here." : ""));
+                    m_reply->setReply(text);
                 });
         m_run->setEnabled(false);
         m_status->set(Tone::Accent, "Running. Closing this window cancels it.");
@@ -105,7 +97,7 @@ private:
     QVBoxLayout *m_arguments;
     SchemaForm *m_form = nullptr;
     Banner *m_status;
-    QPlainTextEdit *m_reply;
+    CodeView *m_reply;
     QPushButton *m_run;
 };
 

@@ -5,44 +5,51 @@
 
 namespace countersign::ui {
 
-AllowanceNotices::AllowanceNotices(Allowances &allowances) : m_allowances(allowances)
+class AllowanceNotices::Line final : public QWidget {
+public:
+    Line(Allowances &allowances, const Allowances::Allowance &allowance)
+    {
+        const QString client = revealed(allowance.caller->name);
+        const QString connection = revealed(allowance.target.connection);
+        QPushButton *revoke =
+            button("Revoke", [&allowances, id = allowance.id] { allowances.revoke(id); });
+        revoke->setAccessibleName(
+            QString("Revoke the allowance of %1 on %2").arg(client, connection));
+        auto *banner = new Banner({m_timeLeft, revoke});
+        setLayout(column({banner}));
+        banner->set(Tone::Accent,
+                    QString("%1 may write to %2 without asking.").arg(client, connection));
+    }
+
+    void showTimeLeft(const Allowances::Allowance &allowance)
+    {
+        const auto left = std::chrono::ceil<std::chrono::minutes>(
+            allowance.end - std::chrono::system_clock::now());
+        m_timeLeft->setText(QString("%1 min left").arg(left.count()));
+    }
+
+private:
+    QLabel *m_timeLeft = label({}, "muted");
+};
+
+AllowanceNotices::AllowanceNotices(Allowances &allowances)
+    : m_allowances(allowances), m_lines(column({}))
 {
-    setLayout(column({}));
+    setLayout(m_lines.layout());
     hide();
     m_ticking.callOnTimeout(this, &AllowanceNotices::refresh);
 }
 
 void AllowanceNotices::refresh()
 {
-    std::map<std::string, Line> lines;
-    for (const Allowances::Allowance &allowance : m_allowances.all()) {
-        const auto kept = m_lines.extract(allowance.id);
-        Line &line = lines[allowance.id];
-        if (kept) {
-            line = kept.mapped();
-        } else {
-            const QString client = revealed(allowance.caller->name);
-            const QString connection = revealed(allowance.target.connection);
-            QPushButton *revoke =
-                button("Revoke", [this, id = allowance.id] { m_allowances.revoke(id); });
-            revoke->setAccessibleName(
-                QString("Revoke the allowance of %1 on %2").arg(client, connection));
-            line.timeLeft = label({}, "muted");
-            auto *banner = new Banner({line.timeLeft, revoke});
-            layout()->addWidget(line.banner = banner);
-            banner->set(Tone::Accent,
-                        QString("%1 may write to %2 without asking.").arg(client, connection));
-        }
-        const auto left = std::chrono::ceil<std::chrono::minutes>(
-            allowance.end - std::chrono::system_clock::now());
-        line.timeLeft->setText(QString("%1 min left").arg(left.count()));
-    }
-    for (const auto &[id, gone] : std::exchange(m_lines, lines)) {
-        gone.banner->hide();
-        gone.banner->deleteLater();
-    }
-    setVisible(!m_lines.empty());
-    if (m_lines.empty())
+    m_lines.update(
+        m_allowances.all(), &Allowances::Allowance::id,
+        [this](const Allowances::Allowance &allowance) {
+            return new Line(m_allowances, allowance);
+        },
+        &Line::showTimeLeft);
+    setVisible(!m_lines.all().empty());
+    if (m_lines.all().empty())
         m_ticking.stop();
     else
         m_ticking.start(std::chrono::seconds(5));

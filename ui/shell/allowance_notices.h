@@ -1,11 +1,9 @@
 #pragma once
 
+#include "ui/widgets/kept_rows.h"
+
 #include <QTimer>
 #include <QWidget>
-
-#include <map>
-
-class QLabel;
 
 namespace countersign {
 class Allowances;
@@ -22,13 +20,10 @@ public:
     void refresh();
 
 private:
-    struct Line {
-        QWidget *banner;
-        QLabel *timeLeft;
-    };
+    class Line;
 
     Allowances &m_allowances;
-    std::map<std::string, Line> m_lines;
+    KeptRows<Line> m_lines;
     QTimer m_ticking;
 };
 

@@ -9,10 +9,10 @@
 #include "ui/start/start_page.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/keyboard.h"
 
 #include <QApplication>
 #include <QMessageBox>
-#include <QScreen>
 #include <QShortcut>
 #include <QStackedLayout>
 #include <QSystemTrayIcon>
@@ -20,24 +20,24 @@
 
 namespace countersign::ui {
 
-MainWindow::MainWindow(AppState &state)
+MainWindow::MainWindow(AppState &state) : m_sidebar(new Sidebar(state))
 {
     setWindowTitle("Countersign");
     setWindowIcon(logo());
-    setMinimumSize(940, 600);
-    resize(QSize(1240, 780).boundedTo(screen()->availableSize()));
+    // Fits 1920 by 1080 at twice the size, beside a panel.
+    setMinimumSize(880, 450);
+    resize(fittingTheScreen(this, {1240, 780}));
 
-    auto *sidebar = new Sidebar(state);
     auto *pages = new QStackedLayout;
-    setLayout(row({sidebar, {column({makeNotices(state), {pages, 1}}, 0), 1}}, 0));
+    setLayout(row({m_sidebar, {column({makeNotices(state), {pages, 1}}, 0), 1}}, 0));
     const auto addPage = [&](const QString &title, const QString &iconName, QWidget *page) {
         page->setAccessibleName(title);
         pages->addWidget(page);
-        sidebar->addPage(title, iconName);
+        m_sidebar->addPage(title, iconName);
     };
     auto *connections = new ConnectionsPage(state);
-    const auto addConnection = [sidebar, connections] {
-        sidebar->choose(1);
+    const auto addConnection = [this, connections] {
+        m_sidebar->choose(1);
         connections->addConnection();
     };
     addPage("Start", "start", new StartPage(state, addConnection));
@@ -46,7 +46,9 @@ MainWindow::MainWindow(AppState &state)
     addPage("Clients", "key", new ClientsPage(state));
     addPage("Activity", "pulse", makeActivityPage(state));
 
-    connect(sidebar, &Sidebar::pageChosen, pages, &QStackedLayout::setCurrentIndex);
+    connect(m_sidebar, &Sidebar::pageChosen, pages, &QStackedLayout::setCurrentIndex);
+    connect(m_sidebar, &Sidebar::pageChosenByKey, pages,
+            [pages] { focusWorkplace(pages->currentWidget()); });
     connect(&state, &AppState::showRequested, this, &MainWindow::bringToFront);
     new QShortcut(Qt::CTRL | Qt::Key_N, this, addConnection);
     new QShortcut(Qt::CTRL | Qt::Key_Q, this, [] { QApplication::exit(0); });
@@ -76,6 +78,11 @@ void MainWindow::closeEvent(QCloseEvent *)
     // Without a tray icon, nothing would show that the server is still running.
     if (!QSystemTrayIcon::isSystemTrayAvailable())
         QApplication::exit(0);
+}
+
+void MainWindow::resizeEvent(QResizeEvent *)
+{
+    m_sidebar->setCompact(width() < 1080);
 }
 
 bool MainWindow::focusNextPrevChild(bool next)

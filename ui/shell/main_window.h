@@ -7,6 +7,7 @@
 namespace countersign::ui {
 
 class AppState;
+class Sidebar;
 
 class MainWindow final : public QWidget {
 public:
@@ -17,7 +18,10 @@ public:
 
 private:
     void closeEvent(QCloseEvent *event) override;
+    void resizeEvent(QResizeEvent *event) override;
     bool focusNextPrevChild(bool next) override;
+
+    Sidebar *m_sidebar;
 };
 
 // For a failure that leaves no window to show it in. Blocks until it is dismissed.

@@ -55,7 +55,7 @@ public:
                                         QDesktopServices::openUrl(
                                             QUrl::fromLocalFile(state.home().settingsFile()));
                                     })})),
-          m_keychain(new Banner({button("&Unlock", [this] { m_configuration.retryKeychain(); })})),
+          m_keychain(new Banner({button("Un&lock", [this] { m_configuration.retryKeychain(); })})),
           m_unconfirmed(new Banner({button("Discard…", [this] { discard(); }),
                                     button("&Review…", [this] { review(); })})),
           m_actionProblem(new Banner),

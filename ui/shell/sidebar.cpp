@@ -2,6 +2,7 @@
 
 #include "ui/state/app_state.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/phrases.h"
 
 #include <QActionGroup>
 #include <QButtonGroup>
@@ -13,7 +14,8 @@ namespace {
 
 QPushButton *navigationButton(const QString &title, const QString &iconName)
 {
-    QPushButton *made = button(" " + title, {}, "navigation", iconName);
+    QPushButton *made = button({}, {}, "navigation", iconName);
+    made->setToolTip(title);
     made->setAccessibleName(title);
     made->setIconSize({18, 18});
     return made;
@@ -37,44 +39,32 @@ QPushButton *appearanceButton()
     return made;
 }
 
-QPushButton *waitingButton(WaitingApprovals &approvals)
-{
-    QPushButton *made =
-        button({}, [&approvals] { emit approvals.reviewRequested(); }, "primary", "clock");
-    made->hide();
-    QObject::connect(&approvals, &WaitingApprovals::changed, made, [made, &approvals] {
-        const size_t count = approvals.entries().size();
-        made->setText(count == 1 ? " Review 1 &write" : QString(" Review %1 &writes").arg(count));
-        made->setVisible(count > 0);
-    });
-    return made;
-}
-
-QLayout *serverLine(AppState &state)
-{
-    auto *mark = new IconView(iconFor(Tone::Neutral), 18);
-    QLabel *text = label("Starting…", "muted");
-    QObject::connect(&state, &AppState::statusChanged, text, [&state, mark, text] {
-        const int port = state.http().port;
-        mark->setIcon(iconFor(port != 0 ? Tone::Success : Tone::Danger));
-        text->setText(port != 0 ? QString("Serving on port %1").arg(port) : "HTTP is off");
-    });
-    return padded(row({mark, {text, 1}}, 11), 11, 6);
-}
-
 } // namespace
 
-Sidebar::Sidebar(AppState &state) : m_pages(new QButtonGroup(this)), m_buttons(column({}, 2))
+Sidebar::Sidebar(AppState &state)
+    : m_state(state),
+      m_pages(new QButtonGroup(this)),
+      m_buttons(column({}, 2)),
+      m_brand(label("Countersign", "heading")),
+      m_waiting(button(
+          {}, [&state] { emit state.approvals().reviewRequested(); }, "primary", "clock")),
+      m_appearance(appearanceButton()),
+      m_serverMark(new IconView(iconFor(Tone::Neutral), 18)),
+      m_server(label("Starting…", "muted"))
 {
     setProperty("role", "sidebar");
     setAccessibleName("Pages");
-    setFixedWidth(212);
-    QLayout *brand =
-        padded(row({new IconView(logo(), 28), {label("Countersign", "heading"), 1}}, 10), 6, 12);
-    setLayout(padded(column({brand, m_buttons, Stretch(), waitingButton(state.approvals()),
-                             column({appearanceButton(), serverLine(state)}, 2)}),
-                     12, 12));
+    m_waiting->setObjectName("waiting");
+    QLayout *brand = padded(row({new IconView(logo(), 28), {m_brand, 1}}, 10), 6, 12);
+    QLayout *server = padded(row({m_serverMark, {m_server, 1}}, 11), 11, 6);
+    setLayout(
+        padded(column({brand, m_buttons, Stretch(), m_waiting, column({m_appearance, server}, 2)}),
+               12, 12));
+    connect(&state, &AppState::statusChanged, this, &Sidebar::showServer);
+    connect(&state.approvals(), &WaitingApprovals::changed, this, &Sidebar::showWaiting);
     connect(m_pages, &QButtonGroup::idToggled, this, [this](int page, bool isChosen) {
+        // Tab stops at the open page, and the arrow keys move on from there.
+        m_pages->button(page)->setFocusPolicy(isChosen ? Qt::TabFocus : Qt::NoFocus);
         if (isChosen)
             emit pageChosen(page);
     });
@@ -87,7 +77,8 @@ void Sidebar::addPage(const QString &title, const QString &iconName)
     QPushButton *entry = navigationButton(title, iconName);
     entry->setCheckable(true);
     entry->setChecked(page == 0);
-    entry->setToolTip(keys.toString(QKeySequence::NativeText));
+    entry->setFocusPolicy(page == 0 ? Qt::TabFocus : Qt::NoFocus);
+    entry->setToolTip(QString("%1 (%2)").arg(title, keys.toString(QKeySequence::NativeText)));
     // Or a click would pass the old page's focus on, as a ring on the new page's first control.
     connect(entry, &QPushButton::pressed, this, [this, entry] {
         if (!entry->hasFocus())
@@ -95,12 +86,45 @@ void Sidebar::addPage(const QString &title, const QString &iconName)
     });
     m_pages->addButton(entry, page);
     m_buttons->addWidget(entry);
-    new QShortcut(keys, this, [this, page] { choose(page); });
+    new QShortcut(keys, this, [this, page] {
+        choose(page);
+        emit pageChosenByKey();
+    });
 }
 
 void Sidebar::choose(int page)
 {
     m_pages->button(page)->setChecked(true);
+}
+
+void Sidebar::setCompact(bool isCompact)
+{
+    m_isCompact = isCompact;
+    setFixedWidth(isCompact ? 65 : 212);
+    m_brand->setHidden(isCompact);
+    m_server->setHidden(isCompact);
+    const QList<QAbstractButton *> entries = m_pages->buttons() << m_appearance;
+    for (QAbstractButton *entry : entries)
+        entry->setText(isCompact ? "" : "  " + entry->accessibleName());
+    showWaiting();
+}
+
+void Sidebar::showServer()
+{
+    const int port = m_state.http().port;
+    m_server->setText(port != 0 ? QString("Serving on port %1").arg(port) : "HTTP is off");
+    m_serverMark->setIcon(iconFor(port != 0 ? Tone::Success : Tone::Danger));
+    m_serverMark->setToolTip(m_server->text());
+}
+
+void Sidebar::showWaiting()
+{
+    const qsizetype count = std::ssize(m_state.approvals().entries());
+    m_waiting->setAccessibleName("Review " + countText(count, "write", "writes"));
+    m_waiting->setToolTip(m_waiting->accessibleName() + " (Alt+W)");
+    m_waiting->setText(m_isCompact ? "" : " Review " + countText(count, "&write", "&writes"));
+    m_waiting->setShortcut(Qt::ALT | Qt::Key_W);
+    m_waiting->setVisible(count > 0);
 }
 
 } // namespace countersign::ui

@@ -4,11 +4,11 @@
 #include "ui/clients/agent_setup.h"
 #include "ui/clients/client_list.h"
 #include "ui/start/autostart_card.h"
-#include "ui/start/card_page.h"
 #include "ui/start/server_card.h"
 #include "ui/start/trial_write.h"
 #include "ui/state/app_state.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/page.h"
 
 namespace countersign::ui {
 namespace {
@@ -54,7 +54,7 @@ QString connectionsSentence(const Settings &settings)
     const std::string more =
         names.size() > named ? fmt::format(" and {} more", names.size() - named) : "";
     names.resize(std::min(names.size(), named));
-    return qt(fmt::format("You have {}{}.", joined(names), more));
+    return qt(fmt::format("Your connections: {}{}.", joined(names), more));
 }
 
 Step *databaseStep(AppState &state, const std::function<void()> &addConnection)

@@ -7,21 +7,10 @@
 #include <QTimer>
 
 namespace countersign::ui {
-namespace {
-
-QHBoxLayout *withActions(QHBoxLayout *layout, std::initializer_list<QWidget *> actions)
-{
-    for (QWidget *action : actions)
-        layout->addWidget(action);
-    return layout;
-}
-
-} // namespace
-
 Banner::Banner(std::initializer_list<QWidget *> actions)
     : m_icon(new IconView({}, 18)), m_text(paragraph({}, ""))
 {
-    setLayout(padded(withActions(row({m_icon, {m_text, 1}}, 10), actions), 12, 9));
+    setLayout(padded(withWidgets(row({m_icon, {m_text, 1}}, 10), actions), 12, 9));
     hide();
 }
 
@@ -68,31 +57,6 @@ void Banner::paintEvent(QPaintEvent *)
     painter.setPen(Qt::NoPen);
     painter.setBrush(colors().wash(m_tone));
     painter.drawRoundedRect(rect(), 8, 8);
-}
-
-QWidget *emptyState(const QString &iconName, const QString &title, const QString &explanation,
-                    std::initializer_list<QWidget *> actions)
-{
-    QLabel *text = paragraph(explanation);
-    text->setAlignment(Qt::AlignCenter);
-    text->setMaximumWidth(400);
-    QHBoxLayout *buttons = withActions(row({Stretch()}), actions);
-    buttons->addStretch(1);
-    return widgetOf(
-        padded(column({Stretch(),
-                       {new IconView(icon(iconName, Tone::Accent), 36), 0, Qt::AlignHCenter},
-                       {label(title, "heading"), 0, Qt::AlignHCenter},
-                       row({Stretch(), {text, 100}, Stretch()}, 0),
-                       padded(buttons, 0, space::related),
-                       Stretch()}),
-               space::card, space::related));
-}
-
-QLayout *pageHeader(const QString &title, const QString &explanation,
-                    std::initializer_list<QWidget *> actions)
-{
-    return withActions(
-        row({{column({label(title, "title"), paragraph(explanation)}, space::tight), 1}}), actions);
 }
 
 } // namespace countersign::ui

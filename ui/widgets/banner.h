@@ -25,10 +25,4 @@ private:
     QLabel *m_text;
 };
 
-// What a screen shows in place of content that it does not have yet.
-QWidget *emptyState(const QString &iconName, const QString &title, const QString &explanation,
-                    std::initializer_list<QWidget *> actions = {});
-QLayout *pageHeader(const QString &title, const QString &explanation,
-                    std::initializer_list<QWidget *> actions = {});
-
 } // namespace countersign::ui

@@ -1,4 +1,5 @@
 #include "ui/widgets/controls.h"
+#include "ui/widgets/keyboard.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -100,6 +101,7 @@ QPushButton *button(const QString &text, const std::function<void()> &onClick, c
     made->setProperty("role", role);
     made->setAutoDefault(false);
     made->setFocusPolicy(Qt::TabFocus);
+    pressOnEnter(made);
     if (!iconName.isEmpty())
         made->setIcon(std::string_view(role) == "primary" ? whiteIcon(iconName) : icon(iconName));
     if (onClick)

@@ -1,7 +1,7 @@
 #include "ui/widgets/layouts.h"
 
+#include <QScreen>
 #include <QScrollArea>
-#include <QSplitter>
 
 namespace countersign::ui {
 namespace {
@@ -23,32 +23,6 @@ Layout *filled(std::initializer_list<Item> items, int spacing)
     return layout;
 }
 
-void collectTabStops(QWidget *widget, QWidgetList &stops);
-
-void collectTabStops(const QLayout *layout, QWidgetList &stops)
-{
-    for (int i = 0; layout && i < layout->count(); ++i) {
-        if (QWidget *widget = layout->itemAt(i)->widget())
-            collectTabStops(widget, stops);
-        else
-            collectTabStops(layout->itemAt(i)->layout(), stops);
-    }
-}
-
-void collectTabStops(QWidget *widget, QWidgetList &stops)
-{
-    if (const auto *area = qobject_cast<QScrollArea *>(widget)) {
-        collectTabStops(area->widget(), stops);
-    } else if (const auto *splitter = qobject_cast<QSplitter *>(widget)) {
-        for (int i = 0; i < splitter->count(); ++i)
-            collectTabStops(splitter->widget(i), stops);
-    } else if ((widget->focusPolicy() & Qt::TabFocus) != 0) {
-        stops.append(widget);
-    } else {
-        collectTabStops(widget->layout(), stops);
-    }
-}
-
 } // namespace
 
 QHBoxLayout *row(std::initializer_list<Item> items, int spacing)
@@ -59,6 +33,13 @@ QHBoxLayout *row(std::initializer_list<Item> items, int spacing)
 QVBoxLayout *column(std::initializer_list<Item> items, int spacing)
 {
     return filled<QVBoxLayout>(items, spacing);
+}
+
+QHBoxLayout *withWidgets(QHBoxLayout *layout, std::initializer_list<QWidget *> widgets)
+{
+    for (QWidget *widget : widgets)
+        layout->addWidget(widget);
+    return layout;
 }
 
 QLayout *padded(QLayout *layout, int horizontal, int vertical)
@@ -109,12 +90,10 @@ void clearLayout(QLayout *layout)
     }
 }
 
-void orderTabsByLayout(QWidget *window)
+QSize fittingTheScreen(const QWidget *window, QSize wanted)
 {
-    QWidgetList stops;
-    collectTabStops(window->layout(), stops);
-    for (qsizetype i = 1; i < stops.size(); ++i)
-        QWidget::setTabOrder(stops[i - 1], stops[i]);
+    constexpr QSize frame(16, 48);
+    return wanted.boundedTo(window->screen()->availableSize() - frame);
 }
 
 } // namespace countersign::ui

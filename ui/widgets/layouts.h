@@ -29,6 +29,7 @@ struct Item {
 
 QHBoxLayout *row(std::initializer_list<Item> items, int spacing = space::related);
 QVBoxLayout *column(std::initializer_list<Item> items, int spacing = space::related);
+QHBoxLayout *withWidgets(QHBoxLayout *layout, std::initializer_list<QWidget *> widgets);
 QLayout *padded(QLayout *layout, int horizontal, int vertical);
 
 QWidget *widgetOf(QLayout *layout);
@@ -39,7 +40,7 @@ QScrollArea *scrolling(QLayout *content);
 
 // Safe from inside a signal of one of its widgets.
 void clearLayout(QLayout *layout);
-// Makes Tab follow the order of the window's layouts, whatever the order its widgets were made in.
-void orderTabsByLayout(QWidget *window);
+// Leaves room for the window's title bar.
+[[nodiscard]] QSize fittingTheScreen(const QWidget *window, QSize wanted);
 
 } // namespace countersign::ui

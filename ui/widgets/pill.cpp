@@ -1,7 +1,5 @@
 #include "ui/widgets/pill.h"
 
-#include "ui/widgets/visible_text.h"
-
 #include <QPainter>
 
 namespace countersign::ui {
@@ -26,12 +24,6 @@ Tone toneOf(Environment environment)
 {
     constexpr Tone tones[] = {Tone::Danger, Tone::Warning, Tone::Success};
     return tones[int(environment)];
-}
-
-QString titleOf(Environment environment)
-{
-    const QString name = qt(toString(environment));
-    return name.front().toUpper() + name.mid(1);
 }
 
 void paintPill(QPainter &painter, const QRect &room, const QString &text, Tone tone)

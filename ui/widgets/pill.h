@@ -8,7 +8,6 @@
 namespace countersign::ui {
 
 [[nodiscard]] Tone toneOf(Environment environment);
-[[nodiscard]] QString titleOf(Environment environment);
 
 // For views: at the left of `room`, in the middle of its height.
 void paintPill(QPainter &painter, const QRect &room, const QString &text, Tone tone);

@@ -2,6 +2,7 @@
 
 #include "ui/widgets/controls.h"
 #include "ui/widgets/dialog_frame.h"
+#include "ui/widgets/phrases.h"
 
 namespace countersign::ui {
 
@@ -11,11 +12,8 @@ void ask(QWidget *parent, const Question &question, const std::function<void()> 
     QVBoxLayout *body = column({paragraph(question.text)}, 10);
     if (!question.items.isEmpty()) {
         // The count tells that there is more than fits.
-        QVBoxLayout *list = column(
-            {label(question.items.size() == 1 ? "1 item"
-                                              : QString("%1 items").arg(question.items.size()),
-                   "caption")},
-            10);
+        QVBoxLayout *list =
+            column({label(countText(question.items.size(), "item", "items"), "caption")}, 10);
         for (const QString &item : question.items)
             list->addLayout(row({{new IconView(icon("key", Tone::Warning), 16), 0, Qt::AlignTop},
                                  {paragraph(item, ""), 1}},

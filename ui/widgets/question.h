@@ -16,7 +16,7 @@ struct Question {
     bool isDestructive = false;
 };
 
-// Returns at once. Enter and Escape say no.
+// Returns at once. The focus starts on the button that says no.
 void ask(QWidget *parent, const Question &question, const std::function<void()> &onYes);
 
 } // namespace countersign::ui

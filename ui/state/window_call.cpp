@@ -1,4 +1,4 @@
-#include "ui/connections/window_call.h"
+#include "ui/state/window_call.h"
 
 #include "mcp/settings/settings.h"
 
@@ -8,9 +8,8 @@ namespace countersign::ui {
 
 CallContext WindowCall::start(std::string operation)
 {
-    // No client can have this name.
     static const auto person = std::make_shared<const Caller>(
-        Caller{.name = "(window)", .scopes = {std::string(scope::read)}});
+        Caller{.name = windowClientName, .scopes = {std::string(scope::read)}});
     cancel();
     m_stop = {};
     return {.caller = person,

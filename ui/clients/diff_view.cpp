@@ -1,4 +1,4 @@
-#include "ui/clients/code_view.h"
+#include "ui/clients/diff_view.h"
 
 #include "ui/style/theme.h"
 
@@ -6,31 +6,20 @@
 
 namespace countersign::ui {
 
-CodeView::CodeView(const QString &accessibleName)
-{
-    setAccessibleName(accessibleName);
-    setProperty("role", "code");
-    setReadOnly(true);
-    setTabChangesFocus(true);
-    setFont(codeFont());
-    setTabStopDistance(QFontMetricsF(codeFont()).horizontalAdvance("  "));
-    document()->setDocumentMargin(8);
-}
-
-void CodeView::setCode(const QString &text)
+void DiffView::setLines(const QString &text)
 {
     setPlainText(text);
     colourLines();
 }
 
-void CodeView::changeEvent(QEvent *event)
+void DiffView::changeEvent(QEvent *event)
 {
     QPlainTextEdit::changeEvent(event);
     if (event->type() == QEvent::StyleChange)
         colourLines();
 }
 
-void CodeView::colourLines()
+void DiffView::colourLines()
 {
     QList<QTextEdit::ExtraSelection> marks;
     for (QTextBlock line = document()->begin(); line.isValid(); line = line.next()) {

@@ -1,4 +1,4 @@
-#include "ui/connections/sql_editor.h"
+#include "ui/widgets/sql_editor.h"
 
 #include "ui/style/theme.h"
 #include "ui/widgets/sql_styles.h"
