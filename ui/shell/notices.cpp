@@ -28,6 +28,8 @@ QString problemsOf(const AppState &state)
 QString keychainText(const Configuration &configuration)
 {
     const bool isLocked = configuration.keychainState() == Configuration::KeychainState::Locked;
+    if (configuration.isWaitingForKeychain() && !configuration.unconfirmed().empty())
+        return {}; // The notice with the button to review them says it.
     if (configuration.isWaitingForKeychain())
         return QString(
                    "The keychain %1. Nothing is served until it tells which rights you confirmed.")
@@ -37,10 +39,14 @@ QString keychainText(const Configuration &configuration)
     return isLocked && isNeeded ? "The keychain is locked, so the DSNs in it cannot be read." : "";
 }
 
-QString unconfirmedText(size_t count)
+QString unconfirmedText(const Configuration &configuration)
 {
+    const size_t count = configuration.unconfirmed().size();
     if (count == 0)
         return {};
+    if (configuration.isWaitingForKeychain())
+        return "The keychain does not answer, so it cannot tell which rights you confirmed. Wait "
+               "for it, or review them to go on without it.";
     return QString("Rights were raised outside this window. %1 off until you confirm.")
         .arg(count == 1 ? "1 change is" : QString("%1 changes are").arg(count));
 }
@@ -83,7 +89,7 @@ private:
                 : revealed(fileProblem)
                       + " It is left as it is, and nothing can be saved until it is mended.");
         m_keychain->set(Tone::Warning, keychainText(m_configuration));
-        m_unconfirmed->set(Tone::Warning, unconfirmedText(m_configuration.unconfirmed().size()));
+        m_unconfirmed->set(Tone::Warning, unconfirmedText(m_configuration));
         m_problems->set(Tone::Danger, problemsOf(m_state));
         m_allowances->refresh();
         setVisible(!layout()->isEmpty());
