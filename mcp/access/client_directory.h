@@ -13,8 +13,8 @@ namespace countersign {
 class ResourceServer;
 
 inline constexpr std::string_view unknownTokenMessage =
-    "Countersign does not know this token, or it has expired. Create one on its Clients page; a "
-    "client that was added to settings.json may be waiting for confirmation there.";
+    "Countersign does not know this token, or it has expired. Create one on its Clients page. Its "
+    "window may also be waiting for the keychain, or for a new client to be confirmed.";
 
 [[nodiscard]] std::string newToken();
 // The hash of the token that `client` signs in with now; empty if its variable is not set.
