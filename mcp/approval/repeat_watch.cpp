@@ -20,7 +20,7 @@ Result<std::optional<LoggedWrite>> findRepeat(const AuditLog &audit, const Appro
     return findWritten(**store, fingerprintOf(request), since, request.id);
 }
 
-std::string warningOfRepeat(const LoggedWrite &write)
+std::string warningOfRepeat(const LoggedWrite &write, bool isUndone)
 {
     if (write.isOpen())
         return "The same write has been approved, and is running now.";
@@ -29,10 +29,11 @@ std::string warningOfRepeat(const LoggedWrite &write)
     const auto minutes =
         std::chrono::floor<std::chrono::minutes>(AuditEntry::Clock::now() - write.latest.time)
             .count();
-    return fmt::format("The same write committed {} ago.",
+    return fmt::format("The same write committed {} ago{}.",
                        minutes < 1    ? "less than a minute"
                        : minutes == 1 ? "a minute"
-                                      : fmt::format("{} minutes", minutes));
+                                      : fmt::format("{} minutes", minutes),
+                       isUndone ? ", and was undone" : "");
 }
 
 } // namespace
@@ -48,7 +49,10 @@ std::string RepeatWatch::warning(const AuditLog &audit, const ApprovalRequest &r
     if (!found)
         return "Whether this repeats a recent write is not known. " + found.error().message;
     m_warnedOf = (*found)->latest.approvalId;
-    return warningOfRepeat(**found);
+    const Result<bool> isUndone =
+        AuditStore::open(audit.path(), AuditStore::Access::Read)
+            .and_then([this](const auto &store) { return wasUndone(*store, m_warnedOf); });
+    return warningOfRepeat(**found, isUndone.value_or(false));
 }
 
 bool RepeatWatch::hasNews(const AuditLog &audit, const ApprovalRequest &request) const

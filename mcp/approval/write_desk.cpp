@@ -1,5 +1,6 @@
 #include "mcp/approval/write_desk.h"
 
+#include "mcp/access/window_client.h"
 #include "mcp/approval/repeat_watch.h"
 #include "mcp/approval/undo_plan.h"
 #include "mcp/audit/audit_log.h"
@@ -11,11 +12,10 @@ namespace {
 
 constexpr size_t finishedWritesKept = 1000;
 
-// No client can have this name.
 std::shared_ptr<const Caller> thePerson()
 {
     static const auto person = std::make_shared<const Caller>(
-        Caller{.name = "(window)", .scopes = {std::string(scope::write)}});
+        Caller{.name = windowClientName, .scopes = {std::string(scope::write)}});
     return person;
 }
 

@@ -51,13 +51,15 @@ Result<> describeWrite(const AuditStore &store, Activity &activity)
         return write.error().code == Error::Code::NotFound ? Result<>() : fail(write.error());
     activity.gist = gistOf(write->request);
     activity.outcome = write->state();
-    if (activity.outcome != "committed")
-        return {};
-    const auto undo = findWritten(store, fingerprintOfUndo(activity.writeId));
-    RETURN_IF_FAILED(undo);
-    if (*undo && (*undo)->state() == "committed")
-        activity.outcome = "undone";
-    return {};
+    const Result<std::string> undoneId = idUndoneBy(store, activity.writeId);
+    RETURN_IF_FAILED(undoneId);
+    // Most writes are no undo, and retention may have removed what one undid.
+    if (const Result<LoggedWrite> undone = findWrite(store, *undoneId))
+        activity.gist = "Undo of " + gistOf(undone->request);
+    return wasUndone(store, activity.writeId).map([&activity](bool isUndone) {
+        if (isUndone)
+            activity.outcome = "undone";
+    });
 }
 
 Activity activityOf(const StoredEntry &stored)

@@ -159,6 +159,22 @@ Result<std::optional<LoggedWrite>> findWritten(const AuditStore &store,
     });
 }
 
+Result<bool> wasUndone(const AuditStore &store, std::string_view id)
+{
+    return findWritten(store, fingerprintOfUndo(id)).map([](const auto &undo) {
+        return undo && undo->state() == "committed";
+    });
+}
+
+Result<std::string> idUndoneBy(const AuditStore &store, const std::string &id)
+{
+    return store
+        .value("SELECT substr(fingerprint, length(:2) + 1) FROM writes "
+               "WHERE approval_id = :1 AND instr(fingerprint, :2) = 1",
+               {QString::fromStdString(id), QString::fromStdString(fingerprintOfUndo({}))})
+        .map([](const QVariant &undone) { return undone.toString().toStdString(); });
+}
+
 Result<> settleOpenWrites(AuditStore &store)
 {
     return store.transact([&store]() -> Result<> {

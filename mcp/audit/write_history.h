@@ -30,6 +30,10 @@ struct LoggedWrite {
 findWritten(const AuditStore &store, const std::string &fingerprint,
             AuditEntry::Clock::time_point since = {}, const std::string &exceptId = {});
 
+[[nodiscard]] Result<bool> wasUndone(const AuditStore &store, std::string_view id);
+// The write that this one is the undo of; else nothing.
+[[nodiscard]] Result<std::string> idUndoneBy(const AuditStore &store, const std::string &id);
+
 // Gives an ending to each write that has none. For when no server is running.
 [[nodiscard]] Result<> settleOpenWrites(AuditStore &store);
 

@@ -64,7 +64,7 @@ Result<std::unique_ptr<WriteAnalysis>> WriteAnalysis::of(Workbench &bench,
                                                          const sql::Admitted &statement)
 {
     if (!bench.hasRules())
-        return obstacle("Through ODBC, the engine's rules for writes are not known.");
+        return obstacle("Writes through ODBC have no preview.");
     Result<sql::TokenList> tokens = sql::TokenList::of(bench.dialect(), statement.text);
     RETURN_IF_FAILED(tokens);
     Result<Dml> dml = sql::parseDml(bench.dialect(), *tokens);

@@ -76,7 +76,8 @@ private slots:
     {
         for (const QString &page : pages()) {
             for (const QString &language : capturesIn(page, "(?m)^ *```(\\S+)"))
-                QVERIFY2(QStringList({"json", "sh", "sql"}).contains(language), qPrintable(page));
+                QVERIFY2(QStringList({"json", "python", "sh", "sql"}).contains(language),
+                         qPrintable(page));
         }
     }
 
@@ -137,6 +138,33 @@ private slots:
             QStringList(qt(agent.fillForm(acceptedForm({{"approve", true}}))).trimmed() + "\n"),
             examplesIn("docs/standalone.md", ""));
         QCOMPARE(agent.reply(write).status(), "committed");
+    }
+
+    void thePythonExtensionWrites_data() { addExamples("python"); }
+
+    void thePythonExtensionWrites()
+    {
+        QFETCH(QString, example);
+        const QTemporaryDir home;
+        const int port = freePort();
+        QDir(home.path()).mkdir("extensions");
+        writeFile(home.filePath("extensions/stock.py"), example.toUtf8());
+        const Json extension{{"module", "stock"}, {"scopes", {"db:read", "db:write"}}};
+        writeFile(home.filePath("settings.json"),
+                  Json{{"version", 1}, {"port", port}, {"extensions", {extension}}}.dump().c_str());
+        ServerProcess server("env",
+                             {"COUNTERSIGN_TOKEN=secret", program("countersign-mcp"), "serve",
+                              "--demo", "--home", home.path()},
+                             home.filePath("log"), SIGTERM, RunAs::Ourselves);
+        server.waitUntilListening(port);
+        Agent agent("modern", {QString("http://127.0.0.1:%1/mcp").arg(port)}, "secret",
+                    Agent::Forms::Shows);
+
+        const std::string call =
+            agent.startTool("add_stock", {{"sku", "TEA-001"}, {"quantity", 3}});
+
+        VERIFY_CONTAINS(agent.fillForm(acceptedForm({{"approve", true}})), "add_stock");
+        QCOMPARE(agent.reply(call).text, "15 are in stock.");
     }
 
     void theResultShownIsARealOne()

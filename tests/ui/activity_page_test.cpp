@@ -160,7 +160,7 @@ private slots:
         QCOMPARE(m_shop->run("SELECT n FROM t WHERE id = 1"), "10");
         QTRY_COMPARE(cell(2, Column::Outcome), "Undone");
         QCOMPARE(cell(2, Column::Undo), "");
-        QVERIFY(lines().startsWith("Committed: Undo of w_"));
+        QVERIFY(lines().startsWith("Committed: Undo of UPDATE t SET"));
 
         press(window(), "Start");
         press(window(), "Activity");

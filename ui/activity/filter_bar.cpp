@@ -1,7 +1,7 @@
 #include "ui/activity/filter_bar.h"
 
+#include "mcp/access/window_client.h"
 #include "ui/state/app_state.h"
-#include "ui/state/window_call.h"
 #include "ui/widgets/controls.h"
 
 #include <QComboBox>

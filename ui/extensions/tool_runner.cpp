@@ -2,10 +2,11 @@
 #include "ui/extensions/schema_form.h"
 #include "ui/state/app_state.h"
 #include "ui/state/local_client.h"
-#include "ui/state/window_call.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/dialog_frame.h"
+
+#include "mcp/access/window_client.h"
 
 #include <QComboBox>
 #include <nlohmann/json.hpp>

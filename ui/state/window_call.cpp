@@ -1,5 +1,6 @@
 #include "ui/state/window_call.h"
 
+#include "mcp/access/window_client.h"
 #include "mcp/settings/settings.h"
 
 #include <QThreadPool>

@@ -4,9 +4,6 @@
 
 namespace countersign::ui {
 
-// Who the log says has called. No client can have this name.
-inline constexpr const char *windowClientName = "(window)";
-
 // The window's own work on a database. Starting another, or destroying this, cancels it.
 class WindowCall {
 public:

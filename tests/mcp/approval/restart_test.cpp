@@ -1,8 +1,11 @@
+#include "mcp/approval/write_desk.h"
 #include "mcp/base/crypto.h"
 #include "tests/support/sqlite_database.h"
 #include "tests/support/test_server.h"
 
 #include <fmt/format.h>
+
+#include <future>
 
 namespace countersign::testing {
 
@@ -134,6 +137,18 @@ private slots:
         QCOMPARE(warningsFor(1), "The same write committed 7 minutes ago.");
         restart("UPDATE entries SET time_us = time_us - 4 * 60000000");
         QCOMPARE(warningsFor(1), "");
+    }
+
+    void saysThatTheRepeatedWriteWasUndone()
+    {
+        const std::string id = writeAndDecide(Decision::approvedByPerson());
+        std::promise<void> ended;
+        m_server->service->writes().undo(id, [&ended](const auto &) { ended.set_value(); });
+        m_server->approver.next().decide(Decision::approvedByPerson());
+        ended.get_future().wait();
+
+        QCOMPARE(warningsFor(1),
+                 "The same write committed less than a minute ago, and was undone.");
     }
 
     void warnsOfARepeatThatCommittedDuringTheWait_data()
