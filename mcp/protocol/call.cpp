@@ -41,7 +41,7 @@ CallContext contextOf(const Json &request, const Peer &peer)
 std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
                                  std::shared_ptr<const Registry> registry,
                                  std::shared_ptr<Exchange> exchange, OpenQuestions &questions,
-                                 OnEnd onEnd)
+                                 OnOutcome onOutcome, OnEnd onEnd)
 {
     std::shared_ptr<Call> call(new Call);
     call->attach(message, peer, std::move(exchange));
@@ -49,6 +49,7 @@ std::shared_ptr<Call> Call::make(Json message, bool isModern, const Peer &peer,
     call->m_isModern = isModern;
     call->m_registry = std::move(registry);
     call->m_questions = &questions;
+    call->m_onOutcome = std::move(onOutcome);
     call->m_onEnd = std::move(onEnd);
 
     call->m_context = contextOf(call->request(), peer);
@@ -191,6 +192,7 @@ void Call::respond(std::unique_lock<std::mutex> lock, const RpcError &error)
 
 void Call::succeed(std::initializer_list<std::string_view> members, std::string_view problem)
 {
+    noteOutcome(problem);
     if (std::unique_lock lock(m_mutex); !m_isParked) {
         respond(std::move(lock), members, "complete");
     } else if (!m_keptResponse) {
@@ -199,7 +201,7 @@ void Call::succeed(std::initializer_list<std::string_view> members, std::string_
             text += part;
         m_keptResponse = [this, text](auto held) { respond(std::move(held), {text}, "complete"); };
     }
-    end(problem);
+    end();
 }
 
 void Call::succeed(JsonObjectText &result)
@@ -218,11 +220,12 @@ void Call::succeedCacheable(JsonObjectText &result)
 
 void Call::fail(const RpcError &error)
 {
+    noteOutcome(error.message);
     if (std::unique_lock lock(m_mutex); !m_isParked)
         respond(std::move(lock), error);
     else if (!m_keptResponse)
         m_keptResponse = [this, error](auto held) { respond(std::move(held), error); };
-    end(error.message);
+    end();
 }
 
 void Call::abandon()
@@ -285,10 +288,16 @@ bool Call::isParked() const
     return m_isParked;
 }
 
-void Call::end(std::string_view problem)
+void Call::noteOutcome(std::string_view problem)
+{
+    if (!m_hasOutcome.exchange(true))
+        m_onOutcome(*this, problem);
+}
+
+void Call::end()
 {
     if (!m_hasEnded.exchange(true))
-        m_onEnd(*this, problem);
+        m_onEnd(*this);
 }
 
 } // namespace countersign

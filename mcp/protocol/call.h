@@ -24,13 +24,16 @@ struct Peer {
 // lives on through the requests that repeat it. Safe from any thread.
 class Call final : public Answerer, public std::enable_shared_from_this<Call> {
 public:
-    // `problem` is empty if the call succeeded.
-    using OnEnd = std::function<void(Call &, std::string_view problem)>;
+    // Before the response goes out. `problem` is empty if the call succeeded.
+    using OnOutcome = std::function<void(const Call &, std::string_view problem)>;
+    // After it.
+    using OnEnd = std::function<void(Call &)>;
 
     [[nodiscard]] static std::shared_ptr<Call> make(Json message, bool isModern, const Peer &peer,
                                                     std::shared_ptr<const Registry> registry,
                                                     std::shared_ptr<Exchange> exchange,
-                                                    OpenQuestions &questions, OnEnd onEnd);
+                                                    OpenQuestions &questions, OnOutcome onOutcome,
+                                                    OnEnd onEnd);
     ~Call() override;
 
     [[nodiscard]] const Json &request() const { return *m_message; }
@@ -79,15 +82,18 @@ private:
     void attach(const Json &request, const Peer &peer, std::shared_ptr<Exchange> exchange);
     void respond(std::unique_lock<std::mutex> lock, Parts members, std::string_view resultType);
     void respond(std::unique_lock<std::mutex> lock, const RpcError &error);
-    void end(std::string_view problem);
+    void noteOutcome(std::string_view problem);
+    void end();
 
     std::unique_ptr<const Json> m_message;
     bool m_isModern = false;
     std::shared_ptr<const Registry> m_registry;
     OpenQuestions *m_questions = nullptr;
+    OnOutcome m_onOutcome;
     OnEnd m_onEnd;
     std::stop_source m_stop;
     CallContext m_context;
+    std::atomic<bool> m_hasOutcome = false;
     std::atomic<bool> m_hasEnded = false;
     std::atomic<double> m_progress = -1;
 

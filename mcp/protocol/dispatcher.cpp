@@ -194,9 +194,10 @@ Dispatcher::Accepted Dispatcher::receiveBatch(Json messages, const Peer &peer,
 Dispatcher::Accepted Dispatcher::start(Json request, bool isModern, const Peer &peer,
                                        const std::shared_ptr<Exchange> &exchange)
 {
-    const auto call =
-        Call::make(std::move(request), isModern, peer, m_registry.get(), exchange, m_questions,
-                   [this](Call &ended, std::string_view problem) { release(ended, problem); });
+    const auto call = Call::make(
+        std::move(request), isModern, peer, m_registry.get(), exchange, m_questions,
+        [this](const Call &done, std::string_view problem) { observe(done, problem); },
+        [this](Call &ended) { release(ended); });
     const Method *method = findMethod(call->method(), isModern);
     const bool isSubscription = isModern && call->method() == "subscriptions/listen";
     if (!method && !isSubscription) {
@@ -243,12 +244,15 @@ RpcResult<> Dispatcher::admit(const std::shared_ptr<Call> &call)
     return {};
 }
 
-void Dispatcher::release(Call &call, std::string_view problem)
+void Dispatcher::observe(const Call &call, std::string_view problem) const
 {
     if (const Method *method = findMethod(call.method(), call.isModern());
         method && method->runsHandler)
         m_observer(call.context(), problem);
+}
 
+void Dispatcher::release(Call &call)
+{
     // Both are let go of after the lock.
     const std::shared_ptr<Call> self = call.shared_from_this();
     decltype(m_subscriptions)::node_type subscription;

@@ -14,7 +14,8 @@ inline constexpr size_t maxCallsInFlightPerClient = 256;
 class Dispatcher {
 public:
     using CallFilter = std::function<bool(const Call &)>;
-    // Told of each finished call to a tool, resource or prompt; `problem` is empty on success.
+    // Told of each finished call to a tool, resource or prompt, before its client is. `problem` is
+    // empty on success.
     using Observer = std::function<void(const CallContext &, std::string_view problem)>;
 
     struct Accepted {
@@ -54,7 +55,8 @@ private:
     [[nodiscard]] Accepted start(Json request, bool isModern, const Peer &peer,
                                  const std::shared_ptr<Exchange> &exchange);
     [[nodiscard]] RpcResult<> admit(const std::shared_ptr<Call> &call);
-    void release(Call &call, std::string_view problem);
+    void observe(const Call &call, std::string_view problem) const;
+    void release(Call &call);
     void takeOneWay(const Json &message, const Peer &peer);
     [[nodiscard]] std::vector<std::shared_ptr<Call>> subscriptions() const;
     void cancelRequest(const Json &notification, const Peer &peer) const;
