@@ -32,14 +32,13 @@ class ElicitationTest : public QObject {
         return {std::make_shared<std::scoped_lock<std::recursive_mutex>>(m_mutex), &m_asked};
     }
 
-    void ask(const CallContext &call, const Tool::Reply &reply)
+    void ask(ApprovalQueue &queue, const CallContext &call, const Tool::Reply &reply)
     {
         ApprovalRequest request = asked()->request;
         const std::string id = request.id = ApprovalQueue::newId();
         request.deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
         request.calls = std::make_shared<WaitingCalls>();
         request.calls->add(call);
-        ApprovalQueue &queue = m_server->service->approvals();
         queue.ask(call, request, [reply](const Decision &decision) {
             reply(ToolResult::text(Json{{"status", decision.name()},
                                         {"error", decision.explanation},
@@ -57,11 +56,14 @@ class ElicitationTest : public QObject {
         server.apply();
         server.port = must(server.service->listenForHttp(0));
         m_client = {server.port};
-        server.service->setProviders({[this](Registry &registry) {
-            return registry.add(Tool{.name = "ask",
-                                     .inputSchemaJson = Json{{"type", "object"}}.dump(),
-                                     .call = [this](const auto &call, const auto &,
-                                                    const auto &reply) { ask(call, reply); }});
+        ApprovalQueue *queue = &server.service->approvals();
+        server.service->setProviders({[this, queue](Registry &registry) {
+            return registry.add(
+                Tool{.name = "ask",
+                     .inputSchemaJson = Json{{"type", "object"}}.dump(),
+                     .call = [this, queue](const auto &call, const auto &, const auto &reply) {
+                         ask(*queue, call, reply);
+                     }});
         }});
     }
 
