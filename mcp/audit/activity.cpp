@@ -53,9 +53,13 @@ Result<> describeWrite(const AuditStore &store, Activity &activity)
     activity.outcome = write->state();
     const Result<std::string> undoneId = idUndoneBy(store, activity.writeId);
     RETURN_IF_FAILED(undoneId);
-    // Most writes are no undo, and retention may have removed what one undid.
-    if (const Result<LoggedWrite> undone = findWrite(store, *undoneId))
-        activity.gist = "Undo of " + gistOf(undone->request);
+    if (!undoneId->empty()) {
+        // Retention may have removed it.
+        if (const Result<LoggedWrite> undone = findWrite(store, *undoneId))
+            activity.gist = "Undo of " + gistOf(undone->request);
+    }
+    if (activity.outcome != "committed")
+        return {};
     return wasUndone(store, activity.writeId).map([&activity](bool isUndone) {
         if (isUndone)
             activity.outcome = "undone";
